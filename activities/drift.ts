@@ -2,10 +2,10 @@
 import { WorkflowNotFoundError, type Client } from '@temporalio/client';
 import { homeQueue, parseWorkflowId } from '../domain/names.js';
 import type { Ledger } from '../ledger/ledger.js';
-import { expectedWorkflows, repairWorkflow, type Expected } from '../ledger/repairs.js';
-import { swarms } from '../ledger/swarms.js';
-import { release } from './issues.js';
-import type { Site } from './site.js';
+import { expectedWorkflows, repairWorkflow, type Expected } from './repairs.js';
+import { swarms } from '../ledger/swarms/swarms.js';
+import { release } from './issues/issue.js';
+import type { Site } from '../system/project.js';
 import { writeState } from './swarms/folder.js';
 
 const ENDINGS: Record<string, string> = {

@@ -1,16 +1,16 @@
 import type { Client } from '@temporalio/client';
 import type { Ledger } from '../ledger/ledger.js';
-import { makeReport } from '../ledger/reports.js';
+import { makeReport } from './queen/reports.js';
 import type { agentActivities } from './agents/index.js';
-import { dispatchActivities } from './dispatch.js';
+import { dispatchActivities } from './issues/dispatch.js';
 import { repairDrift } from './drift.js';
-import { errandActivities } from './errands.js';
+import { errandActivities } from './queen/index.js';
 import { hostActivities } from './hosts/index.js';
-import { issueActivities } from './issues.js';
-import { notifyActivities } from './notify/index.js';
-import { refineryActivities } from './refinery/index.js';
-import { signalActivities } from './signals.js';
-import type { Site } from './site.js';
+import { issueActivities } from './issues/issue.js';
+import { notifyActivities } from './notify.js';
+import { refineryActivities } from './landing/refinery.js';
+import { signalActivities } from './issues/signals.js';
+import type { Site } from '../system/project.js';
 import { swarmActivities } from './swarms/index.js';
 
 /** All that runs only on the project's home machine, beside the ledger. */

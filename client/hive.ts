@@ -1,6 +1,6 @@
-import type { Place, Site } from '../activities/site.js';
+import type { Place, Site } from '../system/project.js';
 import type { Ledger } from '../ledger/ledger.js';
-import { loadConfig, type LoadedConfig } from '../workers/config.js';
+import { loadConfig, type LoadedConfig } from '../workers/files/config.js';
 import { openProject, siteOf } from '../workers/project.js';
 import { runningWorker } from '../workers/worker-record.js';
 

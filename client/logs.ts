@@ -1,14 +1,14 @@
 // What happened: events, messages, and what agents and the worker printed.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { readExcerpt } from '../activities/files.js';
-import { runLog } from '../activities/site.js';
+import { readExcerpt } from '../system/files.js';
+import { runLog } from '../system/project.js';
 import { eventJson, eventTypes } from '../domain/events.js';
 import { filled, flag, oneOf, strict, whole } from '../domain/fields.js';
 import { isoTime } from '../domain/time.js';
 import { validate } from '../domain/validate.js';
 import * as events from '../ledger/events.js';
-import { getIssue } from '../ledger/issues.js';
-import { latestRuns, liveRuns } from '../ledger/runs.js';
+import { getIssue } from '../ledger/issues/issues.js';
+import { latestRuns, liveRuns } from '../ledger/agents/runs.js';
 import { workerPath } from '../workers/worker-record.js';
 import { capability, id } from './capability.js';
 import type { Hive } from './hive.js';

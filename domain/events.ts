@@ -1,5 +1,5 @@
 // Everything that can happen, with its wording for users. `detail` holds long text, such as a test's output.
-import { messageText, type Message } from './messages.js';
+import { messageText, type Message } from './agents/messages.js';
 import { count, firstLine, listSome, shorten } from './text.js';
 import { isoTime } from './time.js';
 

@@ -1,7 +1,7 @@
 import * as z from 'zod';
-import { backendNames } from './agent.js';
+import { backendNames } from './agents/agent.js';
 import { amount, duration, filled, flag, list, oneOf, share, strict, text, whole } from './fields.js';
-import type { Ladder } from './ladder.js';
+import type { Ladder } from './issues/ladder.js';
 import { MINUTE } from './time.js';
 
 const backend = oneOf(backendNames);

@@ -1,9 +1,9 @@
 // Events that call for an errand of their own: a notification, or the queen's summary of an epic.
 import type { Config } from '../domain/config.js';
 import { notable, type HiveEvent } from '../domain/events.js';
-import type { Message } from '../domain/messages.js';
-import { findAgent, namesRole } from '../domain/team.js';
-import { callErrand } from './errands.js';
+import type { Message } from '../domain/agents/messages.js';
+import { findAgent, namesRole } from '../domain/agents/team.js';
+import { callErrand } from './jobs.js';
 import { lastEventId } from './events.js';
 import type { Ledger } from './ledger.js';
 import { changeProject, getProject } from './projects.js';

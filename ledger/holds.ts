@@ -4,7 +4,7 @@ import { backoff, isoTime } from '../domain/time.js';
 import { record } from './events.js';
 import type { Ledger } from './ledger.js';
 import { wake } from './outbox.js';
-import { wakeAll } from './waiters.js';
+import { wakeAll } from './agents/waiters.js';
 
 export type HoldKey = 'set-up' | 'disk' | 'landing' | 'red target' | `backend ${string}`;
 

@@ -3,7 +3,7 @@ import type { Mode } from '../domain/config.js';
 import { record } from './events.js';
 import { newId } from './ids.js';
 import type { Ledger } from './ledger.js';
-import { wakeAll } from './waiters.js';
+import { wakeAll } from './agents/waiters.js';
 
 export interface Project {
   id: string;

@@ -1,10 +1,10 @@
-import { listWorktrees, returnWorktree } from '../activities/git/pool.js';
-import { awaitFamily, endFamily } from '../activities/processes/family.js';
-import { ownerMark } from '../activities/processes/shell.js';
-import type { Place } from '../activities/site.js';
+import { listWorktrees, returnWorktree } from '../system/git/pool.js';
+import { awaitFamily, endFamily } from '../system/processes/family.js';
+import { ownerMark } from '../system/processes/shell.js';
+import type { Place } from '../system/project.js';
 import { SECOND } from '../domain/time.js';
 import type { Ledger } from '../ledger/ledger.js';
-import { suspendHomeRuns } from '../ledger/runs.js';
+import { suspendHomeRuns } from '../ledger/agents/runs.js';
 
 const GIT = 'git';
 const GIT_GRACE_MS = 5 * SECOND;

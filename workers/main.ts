@@ -1,6 +1,6 @@
 // The program of a worker in the background: `node dist/worker.js FOLDER [--held]`. It reports to whoever started it.
 import { HiveError, messageOf } from '../domain/errors.js';
-import { loadConfig } from './config.js';
+import { loadConfig } from './files/config.js';
 import type { WorkerNews } from './control.js';
 import { openProject, siteOf } from './project.js';
 import { runWorker, WorkerRunsAlready } from './worker.js';

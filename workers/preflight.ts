@@ -1,9 +1,9 @@
 // What can be known of the agent programs before one is given work. None of it calls a model.
 import { execa } from 'execa';
-import { fromCheckout } from '../activities/agents/program.js';
-import type { Site } from '../activities/site.js';
-import type { Agent } from '../domain/agent.js';
-import { withRole } from '../domain/team.js';
+import { fromCheckout } from '../system/processes/command-line.js';
+import type { Site } from '../system/project.js';
+import type { Agent } from '../domain/agents/agent.js';
+import { withRole } from '../domain/agents/team.js';
 import { firstLine } from '../domain/text.js';
 
 const PROBE_MS = 20_000;

@@ -1,10 +1,10 @@
 import type { Client } from '@temporalio/client';
 import { ignoreNotFound } from '../activities/drift.js';
 import { workflowId } from '../domain/names.js';
-import { busyIssues } from '../ledger/admission.js';
-import { openErrands } from '../ledger/errands.js';
+import { busyIssues } from '../activities/issues/admission.js';
+import { openErrands } from '../ledger/jobs.js';
 import type { Ledger } from '../ledger/ledger.js';
-import { liveRuns } from '../ledger/runs.js';
+import { liveRuns } from '../ledger/agents/runs.js';
 
 /** How a project's workers at home end their identity. Those on other machines end it with their host's name. */
 export const HOME_IDENTITY = '@home';

@@ -1,5 +1,5 @@
 import { ScheduleAlreadyRunning, type Client, type ScheduleOptions } from '@temporalio/client';
-import type { Site } from '../activities/site.js';
+import type { Site } from '../system/project.js';
 import { homeQueue } from '../domain/names.js';
 
 /** The Temporal Schedule that makes the report. Gives the function that pauses it or lets it tick. */

@@ -1,9 +1,9 @@
 // The file in which a project's worker says who it is. Only the holder of the project's lock writes it.
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { readJson } from '../activities/files.js';
-import { isAlive, type Identity } from '../activities/processes/identity.js';
-import { projectPath, type Place } from '../activities/site.js';
+import { readJson } from '../system/files.js';
+import { isAlive, type Identity } from '../system/processes/identity.js';
+import { projectPath, type Place } from '../system/project.js';
 import type { Config } from '../domain/config.js';
 import type { Endpoint } from './temporal/server-record.js';
 

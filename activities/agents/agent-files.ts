@@ -3,14 +3,14 @@ import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { messageOf } from '../../domain/errors.js';
 import { formatBytes, limits } from '../../domain/limits.js';
-import { parseNotes } from '../../domain/notes.js';
-import { commonResult, parseResultText, resultSchemas } from '../../domain/results.js';
-import type { TaskKind } from '../../domain/runs.js';
+import { parseNotes } from '../../domain/agents/notes.js';
+import { commonResult, parseResultText, resultSchemas } from '../../domain/agents/results.js';
+import type { TaskKind } from '../../domain/agents/runs.js';
 import { validate } from '../../domain/validate.js';
-import type { AgentReport } from '../../ledger/runs.js';
-import { readExcerpt } from '../files.js';
-import { NOTES_FILE, RESULT_FILE } from '../git/staging.js';
-import type { Line } from './line.js';
+import type { AgentReport } from '../../ledger/agents/runs.js';
+import { readExcerpt } from '../../system/files.js';
+import { NOTES_FILE, RESULT_FILE } from '../../system/git/staging.js';
+import type { Line } from './reporter.js';
 
 export interface AgentFiles {
   result: string;

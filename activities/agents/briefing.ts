@@ -1,17 +1,17 @@
-import type { Issue } from '../../domain/issue.js';
-import { memoryEstimateMb } from '../../domain/plan.js';
-import { isSwarmTask } from '../../domain/runs.js';
-import { findAgent } from '../../domain/team.js';
-import { conversations } from '../../ledger/conversations.js';
+import type { Issue } from '../../domain/issues/issue.js';
+import { memoryEstimateMb } from '../../domain/queen/plan.js';
+import { isSwarmTask } from '../../domain/agents/runs.js';
+import { findAgent } from '../../domain/agents/team.js';
+import { conversations } from '../../ledger/agents/conversations.js';
 import { lastEventId } from '../../ledger/events.js';
 import type { Ledger } from '../../ledger/ledger.js';
-import { checkpoints } from '../../ledger/placement.js';
-import { changeRun, liveRuns, runsOf, type Run } from '../../ledger/runs.js';
-import { dollarsLeft } from '../../ledger/usage.js';
+import { checkpoints } from '../hosts/placement.js';
+import { changeRun, liveRuns, runsOf, type Run } from '../../ledger/agents/runs.js';
+import { dollarsLeft } from '../../ledger/agents/usage.js';
 import { composePrompt } from '../prompts/compose.js';
-import type { Site } from '../site.js';
+import type { Site } from '../../system/project.js';
 import { loggedReport } from '../swarms/turn.js';
-import type { Briefing, Workspace } from './desk.js';
+import type { Briefing, Workspace } from './home.js';
 
 const REFINERY_PROMPTS = 20;
 

@@ -1,14 +1,14 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../../domain/errors.js';
-import type { Outcome } from '../../domain/runs.js';
-import { isDiskFull } from '../files.js';
+import type { Outcome } from '../../domain/agents/runs.js';
+import { isDiskFull } from '../../system/files.js';
 import { withHeartbeat } from '../heartbeat.js';
-import { obstacleFrom } from '../obstacles.js';
-import type { Site } from '../site.js';
-import { carryOut } from './carry-out.js';
-import type { Conclusion, Desk } from './desk.js';
-import { Line } from './line.js';
+import { obstacleFrom } from '../../system/machine.js';
+import type { Site } from '../../system/project.js';
+import { carryOut } from './execute.js';
+import type { Conclusion, Desk } from './home.js';
+import { Line } from './reporter.js';
 
 export type RunResult = Outcome & { host?: string };
 

@@ -2,19 +2,19 @@
 import { statSync } from 'node:fs';
 import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { Agent, Session } from '../../domain/agent.js';
+import type { Agent, Session } from '../../domain/agents/agent.js';
 import { formatDuration } from '../../domain/time.js';
-import type { Fault } from '../git/seal.js';
-import { whileAwake } from '../processes/clock.js';
-import type { OutputLog } from '../processes/log.js';
-import { supervise } from '../processes/shell.js';
+import type { Fault } from '../../system/git/commit.js';
+import { whileAwake } from '../../system/processes/clock.js';
+import type { OutputLog } from '../../system/processes/log.js';
+import { supervise } from '../../system/processes/shell.js';
 import { render } from '../prompts/render.js';
-import { hiveProgram, type Site } from '../site.js';
+import { hiveProgram, type Site } from '../../system/project.js';
 import { readResult, type AgentFiles } from './agent-files.js';
-import type { AgentEvent, Ending } from './backends/backend.js';
-import { backends } from './backends/index.js';
-import type { Briefing } from './desk.js';
-import type { Line } from './line.js';
+import type { AgentEvent, Ending } from '../../system/backends/backend.js';
+import { backends } from '../../system/backends/index.js';
+import type { Briefing } from './home.js';
+import type { Line } from './reporter.js';
 
 /** An agent at its place of work. */
 export interface Seat {

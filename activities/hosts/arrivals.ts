@@ -1,17 +1,17 @@
 // The home's side of how work travels. What a host has saved is on the worktree's branch here, as if it were made here.
 import { messageOf } from '../../domain/errors.js';
-import type { Issue } from '../../domain/issue.js';
-import { worktreeOf } from '../../domain/runs.js';
+import type { Issue } from '../../domain/issues/issue.js';
+import { worktreeOf } from '../../domain/agents/runs.js';
 import type { Ledger } from '../../ledger/ledger.js';
-import { checkpoints, lastRunIn } from '../../ledger/placement.js';
-import { findRun } from '../../ledger/runs.js';
-import type { Caller } from '../agents/desk.js';
-import { git, resolveCommit } from '../git/git.js';
-import { findWorktree } from '../git/pool.js';
-import { branchOf, keptRef } from '../git/staging.js';
-import { inWorktree } from '../git/worktrees.js';
-import type { Site } from '../site.js';
-import { dropCheckpoints, fetchCheckpoint } from './travel.js';
+import { checkpoints, lastRunIn } from './placement.js';
+import { findRun } from '../../ledger/agents/runs.js';
+import type { Caller } from '../agents/home.js';
+import { git, resolveCommit } from '../../system/git/git.js';
+import { findWorktree } from '../../system/git/pool.js';
+import { branchOf, keptRef } from '../../system/git/staging.js';
+import { inWorktree } from '../../system/git/worktrees.js';
+import type { Site } from '../../system/project.js';
+import { dropCheckpoints, fetchCheckpoint } from './checkpoints.js';
 
 const branchTip = (site: Site, name: string) => resolveCommit(site.root, `refs/heads/${branchOf(name)}`);
 

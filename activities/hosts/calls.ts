@@ -1,6 +1,6 @@
 // All that a host says to its home, and what it hears back.
-import type { Offer } from '../../ledger/hosts.js';
-import type { Caller, Conclusion, Desk, News } from '../agents/desk.js';
+import type { Offer } from '../../ledger/agents/hosts.js';
+import type { Caller, Conclusion, Desk, News } from '../agents/home.js';
 
 /** `issues` are those of which it holds a worktree. */
 export type Greeting = Offer & { issues: string[] };

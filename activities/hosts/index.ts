@@ -1,21 +1,21 @@
 // What the home does for its hosts.
 import { messageOf } from '../../domain/errors.js';
-import { worktreeName } from '../../domain/issue.js';
-import type { Outcome } from '../../domain/runs.js';
-import { noteHost } from '../../ledger/hosts.js';
-import { findIssue } from '../../ledger/issues.js';
+import { worktreeName } from '../../domain/issues/issue.js';
+import type { Outcome } from '../../domain/agents/runs.js';
+import { noteHost } from '../../ledger/agents/hosts.js';
+import { findIssue } from '../../ledger/issues/issues.js';
 import type { Ledger } from '../../ledger/ledger.js';
-import { reviewSilentRun } from '../../ledger/placement.js';
-import { findRun } from '../../ledger/runs.js';
+import { reviewSilentRun } from './placement.js';
+import { findRun } from '../../ledger/agents/runs.js';
 import manifest from '../../package.json' with { type: 'json' };
-import type { Caller, Conclusion, News } from '../agents/desk.js';
-import { homeDesk } from '../agents/home-desk.js';
-import { resolveCommit } from '../git/git.js';
-import { targetTip } from '../git/target.js';
+import type { Caller, Conclusion, News } from '../agents/home.js';
+import { homeDesk } from '../agents/local-home.js';
+import { resolveCommit } from '../../system/git/git.js';
+import { targetTip } from '../../system/git/target.js';
 import { withHeartbeat } from '../heartbeat.js';
-import { obstacleFrom } from '../obstacles.js';
-import { OutputLog } from '../processes/log.js';
-import { runLog, type Site } from '../site.js';
+import { obstacleFrom } from '../../system/machine.js';
+import { OutputLog } from '../../system/processes/log.js';
+import { runLog, type Site } from '../../system/project.js';
 import { receiveCheckpoint } from './arrivals.js';
 import type { Answers, Greeting, HostCall, Introduction, Welcome } from './calls.js';
 

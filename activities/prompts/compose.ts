@@ -1,13 +1,13 @@
-import type { Agent } from '../../domain/agent.js';
-import type { Issue } from '../../domain/issue.js';
-import { isHeldOut } from '../../domain/notes.js';
-import { isSwarmTask } from '../../domain/runs.js';
-import { directivesFor } from '../../ledger/directives.js';
+import type { Agent } from '../../domain/agents/agent.js';
+import type { Issue } from '../../domain/issues/issue.js';
+import { isHeldOut } from '../../domain/agents/notes.js';
+import { isSwarmTask } from '../../domain/agents/runs.js';
+import { directivesFor } from '../../ledger/queen/directives.js';
 import type { Ledger } from '../../ledger/ledger.js';
-import { recall } from '../../ledger/notes.js';
-import type { Run } from '../../ledger/runs.js';
-import { NOTES_FILE, RESULT_FILE } from '../git/staging.js';
-import type { Site } from '../site.js';
+import { recall } from '../../ledger/agents/notes.js';
+import type { Run } from '../../ledger/agents/runs.js';
+import { NOTES_FILE, RESULT_FILE } from '../../system/git/staging.js';
+import type { Site } from '../../system/project.js';
 import { projectTexts, render } from './render.js';
 import { taskView } from './views.js';
 

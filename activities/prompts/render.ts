@@ -1,9 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import Mustache from 'mustache';
-import type { Agent, Role } from '../../domain/agent.js';
-import { readExcerpt } from '../files.js';
-import { packageRoot, type Place } from '../site.js';
+import type { Agent, Role } from '../../domain/agents/agent.js';
+import { readExcerpt } from '../../system/files.js';
+import { packageRoot, type Place } from '../../system/project.js';
 
 const PROJECT_TEXT_BYTES = 16_000;
 

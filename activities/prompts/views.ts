@@ -1,19 +1,19 @@
 // What each task's prompt is told, from the ledger.
-import type { Agent } from '../../domain/agent.js';
-import type { Issue, Work } from '../../domain/issue.js';
-import { messageText } from '../../domain/messages.js';
-import type { Task } from '../../domain/runs.js';
-import { PERSON, teamDomains, withRole } from '../../domain/team.js';
+import type { Agent } from '../../domain/agents/agent.js';
+import type { Issue, Work } from '../../domain/issues/issue.js';
+import { messageText } from '../../domain/agents/messages.js';
+import type { Task } from '../../domain/agents/runs.js';
+import { PERSON, teamDomains, withRole } from '../../domain/agents/team.js';
 import { shorten } from '../../domain/text.js';
-import { listAttempts } from '../../ledger/attempts.js';
-import { blockersOf } from '../../ledger/dependencies.js';
+import { listAttempts } from '../../ledger/issues/attempts.js';
+import { blockersOf } from '../../ledger/issues/dependencies.js';
 import { evidenceText, listEvents } from '../../ledger/events.js';
-import { childrenOf, getIssue } from '../../ledger/issues.js';
+import { childrenOf, getIssue } from '../../ledger/issues/issues.js';
 import type { Ledger } from '../../ledger/ledger.js';
-import { plans } from '../../ledger/plans.js';
-import { votes } from '../../ledger/votes.js';
-import { diffOf } from '../git/diff.js';
-import type { Site } from '../site.js';
+import { plans } from '../../ledger/queen/plans.js';
+import { votes } from '../../ledger/queen/votes.js';
+import { diffOf } from '../../system/git/diff.js';
+import type { Site } from '../../system/project.js';
 import { turnView } from '../swarms/turn.js';
 import { quoted } from './render.js';
 

@@ -3,7 +3,7 @@ import { createHash } from 'node:crypto';
 import { createReadStream, existsSync, realpathSync, type Dirent } from 'node:fs';
 import { lstat, readdir, readlink } from 'node:fs/promises';
 import { join, resolve, sep } from 'node:path';
-import { findPlaceholders, leftovers } from '../agents/backends/leftovers.js';
+import { findPlaceholders, leftovers } from '../../system/backends/leftovers.js';
 import type { Folder } from './folder.js';
 
 export interface Artifact {

@@ -1,15 +1,15 @@
 // What the workflows `board` and `flock` ask of the ledger and of a swarm's folder.
 import { isDeepStrictEqual } from 'node:util';
-import { afterRound, wiringOf, type Ending, type Round, type SwarmKind, type Turn } from '../../domain/swarm.js';
-import type { FlockLine } from '../../domain/swarm-log.js';
+import { afterRound, wiringOf, type Ending, type Round, type SwarmKind, type Turn } from '../../domain/swarms/swarm.js';
+import type { FlockLine } from '../../domain/swarms/log.js';
 import { shorten } from '../../domain/text.js';
-import { restErrand } from '../../ledger/errands.js';
+import { restErrand } from '../../ledger/jobs.js';
 import { record } from '../../ledger/events.js';
 import type { Ledger } from '../../ledger/ledger.js';
-import { liveRuns } from '../../ledger/runs.js';
-import * as book from '../../ledger/swarms.js';
-import { isSameRound, presentRound, roundStarts, swarmIn, swarms, type Swarm } from '../../ledger/swarms.js';
-import type { Site } from '../site.js';
+import { liveRuns } from '../../ledger/agents/runs.js';
+import * as book from '../../ledger/swarms/swarms.js';
+import { isSameRound, presentRound, roundStarts, swarmIn, swarms, type Swarm } from '../../ledger/swarms/swarms.js';
+import type { Site } from '../../system/project.js';
 import { fingerprint } from './artifacts.js';
 import { folderOf, readSteering, writeState } from './folder.js';
 import { readLogEnd } from './logs.js';

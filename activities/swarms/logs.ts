@@ -1,7 +1,7 @@
 import { closeSync, openSync, statSync, writeSync } from 'node:fs';
 import { HiveError } from '../../domain/errors.js';
-import { boardEntry, flockLine, parseLog, type BoardEntry, type FlockLine } from '../../domain/swarm-log.js';
-import { readExcerpt } from '../files.js';
+import { boardEntry, flockLine, parseLog, type BoardEntry, type FlockLine } from '../../domain/swarms/log.js';
+import { readExcerpt } from '../../system/files.js';
 
 /** Of a longer log, only the end is read. */
 const BOARD_BYTES = 64 * 2 ** 20;

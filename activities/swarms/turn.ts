@@ -1,15 +1,15 @@
 // What one agent of a swarm is told, and where it works.
 import { mkdirSync, renameSync, writeFileSync } from 'node:fs';
 import { delimiter, dirname } from 'node:path';
-import type { SwarmTask } from '../../domain/runs.js';
-import { memberName } from '../../domain/swarm.js';
-import { neighbours } from '../../domain/topology.js';
+import type { SwarmTask } from '../../domain/agents/runs.js';
+import { memberName } from '../../domain/swarms/swarm.js';
+import { neighbours } from '../../domain/swarms/topology.js';
 import type { Ledger } from '../../ledger/ledger.js';
-import type { AgentReport } from '../../ledger/runs.js';
-import { roundStarts, swarms } from '../../ledger/swarms.js';
+import type { AgentReport } from '../../ledger/agents/runs.js';
+import { roundStarts, swarms } from '../../ledger/swarms/swarms.js';
 import { agentFiles } from '../agents/agent-files.js';
-import { shellQuote } from '../agents/program.js';
-import { hiveProgram, projectPath, type Site } from '../site.js';
+import { shellQuote } from '../../system/processes/command-line.js';
+import { hiveProgram, projectPath, type Site } from '../../system/project.js';
 import { folderOf, makeFolder, readSteering } from './folder.js';
 import { readLogEnd } from './logs.js';
 

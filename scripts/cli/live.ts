@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { createLogUpdate } from 'log-update';
 import type { Hive } from '../../client/hive.js';
 import type { EventJson } from '../../client/logs.js';
-import { approvePlan, rejectPlan, type PlanJson } from '../../client/plans.js';
+import { approvePlan, rejectPlan, type PlanJson } from '../../client/queen/plans.js';
 import { run } from '../../client/run.js';
 import { status } from '../../client/status.js';
 import { indent, lines, spendText } from './print/layout.js';

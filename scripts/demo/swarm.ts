@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { readBoard } from '../../client/board.js';
-import { listSwarms, runBoard } from '../../client/swarms.js';
+import { readBoard } from '../../client/swarms/board.js';
+import { listSwarms, runBoard } from '../../client/swarms/swarms.js';
 import type { Call } from '../cli/command.js';
 import { lines, section } from '../cli/print/layout.js';
 import { entryLines, swarmPage } from '../cli/print/swarms.js';

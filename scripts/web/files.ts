@@ -1,4 +1,4 @@
-// The page itself, which scripts/build/page.js has bundled.
+// The page itself, which scripts/dev/build/page.js has bundled.
 import { readFileSync } from 'node:fs';
 
 export interface Answer {

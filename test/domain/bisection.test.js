@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { afterTest, nextMove, startBisection } from '../../domain/bisection.js';
+import { afterTest, nextMove, startBisection } from '../../domain/landing/bisection.js';
 
 const SEEDED = { seed: 3, numRuns: 500 };
 const upTo = (size) => Array.from({ length: size }, (_, change) => change);

@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { criticalPath, findCycle, strategyOf, waves } from '../../domain/graph.js';
+import { criticalPath, findCycle, strategyOf, waves } from '../../domain/issues/graph.js';
 import { holds } from '../support/property.js';
 
 /** `c:ab` is a node c that depends on a and b. */

@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { firstAttempt, isEmergency, nextStep, retried, switched } from '../../domain/ladder.js';
+import { firstAttempt, isEmergency, nextStep, retried, switched } from '../../domain/issues/ladder.js';
 import { holds } from '../support/property.js';
 
 const ladders = fc.record({

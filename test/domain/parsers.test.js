@@ -1,8 +1,8 @@
 import fc from 'fast-check';
-import { fingerprint, isHeldOut, parseNotes } from '../../domain/notes.js';
-import { candidatesWorthRunning, memoryEstimateMb } from '../../domain/plan.js';
-import { parseResultText } from '../../domain/results.js';
-import { scoreAgent } from '../../domain/scoring.js';
+import { fingerprint, isHeldOut, parseNotes } from '../../domain/agents/notes.js';
+import { candidatesWorthRunning, memoryEstimateMb } from '../../domain/queen/plan.js';
+import { parseResultText } from '../../domain/agents/results.js';
+import { scoreAgent } from '../../domain/agents/scoring.js';
 import { differenceInterval, shareInterval } from '../../domain/statistics.js';
 import { printable } from '../../domain/text.js';
 import { formatDuration, parseDuration } from '../../domain/time.js';

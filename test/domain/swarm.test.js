@@ -1,6 +1,6 @@
 import fc from 'fast-check';
-import { afterRound, swarmName, usualFlock } from '../../domain/swarm.js';
-import { claimedFiles, flockLine, parseLog } from '../../domain/swarm-log.js';
+import { afterRound, swarmName, usualFlock } from '../../domain/swarms/swarm.js';
+import { claimedFiles, flockLine, parseLog } from '../../domain/swarms/log.js';
 import { holds } from '../support/property.js';
 
 const busy = { round: 1, actions: ['write', 'write'], changedArtifacts: true, steered: false };

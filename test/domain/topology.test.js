@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { neighbours, roundsToSpread, wiringWarning } from '../../domain/topology.js';
+import { neighbours, roundsToSpread, wiringWarning } from '../../domain/swarms/topology.js';
 
 const folder = process.env.HIVE_TEST_DATA ?? fileURLToPath(new URL('../../../shared/data', import.meta.url));
 const file = join(folder, 'neighbours.json');

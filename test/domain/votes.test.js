@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { elect, tally } from '../../domain/votes.js';
+import { elect, tally } from '../../domain/queen/votes.js';
 import { holds } from '../support/property.js';
 
 const words = { y: 'yes', n: 'no', a: 'abstain', s: 'silent' };

@@ -2,7 +2,7 @@ import { execFileSync, spawnSync } from 'node:child_process';
 import { cpSync, mkdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { declareTypes } from '../../scripts/build/bundle.js';
+import { declareTypes } from '../../scripts/dev/build/bundle.js';
 import { project } from '../support/project.js';
 
 const checkout = fileURLToPath(new URL('../..', import.meta.url));

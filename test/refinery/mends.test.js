@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { conversations } from '../../ledger/conversations.js';
+import { conversations } from '../../ledger/agents/conversations.js';
 import { say, shell, startModel, withUsage } from '../support/model.js';
 import { claude } from '../support/programs.js';
 import { afterTest } from '../support/project.js';

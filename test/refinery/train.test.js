@@ -1,7 +1,7 @@
 import { join } from 'node:path';
-import { refineryActivities } from '../../activities/refinery/index.js';
-import { greenMark } from '../../activities/refinery/verdicts.js';
-import { getIssue } from '../../ledger/issues.js';
+import { refineryActivities } from '../../activities/landing/refinery.js';
+import { greenMark } from '../../activities/landing/verdicts.js';
+import { getIssue } from '../../ledger/issues/issues.js';
 import { put, until } from '../support/project.js';
 import { NO_BAD_FILES, NO_LADDER, userCommits, yard } from '../support/yard.js';
 

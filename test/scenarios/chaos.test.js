@@ -3,7 +3,7 @@ import { execa } from 'execa';
 test('a short chaos run loses nothing, repeats nothing and leaves nothing behind', async () => {
   const flags = ['--seed', '1', '--issues', '11', '--kills', '5'];
   const env = { PATH: `${process.env.TEST_ROOT}/bin:/usr/bin:/bin`, TMPDIR: process.env.TEST_ROOT };
-  const { all, exitCode } = await execa(process.execPath, ['scripts/build/run.js', 'chaos', ...flags], {
+  const { all, exitCode } = await execa(process.execPath, ['scripts/dev/build/run.js', 'chaos', ...flags], {
     env,
     all: true,
     reject: false,

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
-import { isHeldOut } from '../../domain/notes.js';
+import { isHeldOut } from '../../domain/agents/notes.js';
 import { Ledger } from '../../ledger/ledger.js';
-import { addNote } from '../../ledger/notes.js';
+import { addNote } from '../../ledger/agents/notes.js';
 import { enterProject } from '../../ledger/projects.js';
 import { project } from '../support/project.js';
 

@@ -6,9 +6,9 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import which from 'which';
-import { backends } from '../../activities/agents/backends/index.js';
-import { Supervisor } from '../../activities/processes/supervisor.js';
-import { addUsage, noUsage } from '../../domain/agent.js';
+import { backends } from '../../system/backends/index.js';
+import { Supervisor } from '../../system/processes/supervisor.js';
+import { addUsage, noUsage } from '../../domain/agents/agent.js';
 import { startModel } from './model.js';
 import * as programs from './programs.js';
 

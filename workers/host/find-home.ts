@@ -1,10 +1,10 @@
 // A project's id is partly random, so a clone finds its home by asking the hives on the server what they land on.
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { resolveCommit } from '../../activities/git/git.js';
-import { targetTip } from '../../activities/git/target.js';
+import { resolveCommit } from '../../system/git/git.js';
+import { targetTip } from '../../system/git/target.js';
 import type { Introduction } from '../../activities/hosts/calls.js';
-import type { Site } from '../../activities/site.js';
+import type { Site } from '../../system/project.js';
 import { InputError, messageOf } from '../../domain/errors.js';
 import { homeQueue, parseWorkflowId } from '../../domain/names.js';
 import { firstLine } from '../../domain/text.js';

@@ -2,12 +2,12 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { WithStartWorkflowOperation } from '@temporalio/client';
-import { OutOfTouch, type Caller, type Conclusion, type Desk, type News } from '../../activities/agents/desk.js';
-import { readExcerpt } from '../../activities/files.js';
+import { OutOfTouch, type Caller, type Conclusion, type Desk, type News } from '../../activities/agents/home.js';
+import { readExcerpt } from '../../system/files.js';
 import type { Answers, Greeting, HostCall, Welcome } from '../../activities/hosts/calls.js';
-import { runLog, type Site } from '../../activities/site.js';
+import { runLog, type Site } from '../../system/project.js';
 import { messageOf } from '../../domain/errors.js';
-import { hostWorkflow, RELAY } from '../../domain/hosts.js';
+import { hostWorkflow, RELAY } from '../../domain/agents/hosts.js';
 import { formatBytes } from '../../domain/limits.js';
 import { homeQueue } from '../../domain/names.js';
 import { firstLine } from '../../domain/text.js';

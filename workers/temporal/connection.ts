@@ -1,7 +1,7 @@
 import { Client } from '@temporalio/client';
 import { loadClientConnectConfig } from '@temporalio/envconfig';
 import { NativeConnection } from '@temporalio/worker';
-import type { Site } from '../../activities/site.js';
+import type { Site } from '../../system/project.js';
 import { HiveError, messageOf } from '../../domain/errors.js';
 import { searchAttributes } from '../../domain/names.js';
 import { firstLine } from '../../domain/text.js';

@@ -1,7 +1,7 @@
 // The Temporal workers inside a hive worker.
 import { join } from 'node:path';
 import { DefaultLogger, makeTelemetryFilterString, Runtime, Worker, type WorkerOptions } from '@temporalio/worker';
-import { packageRoot, type Site } from '../../activities/site.js';
+import { packageRoot, type Site } from '../../system/project.js';
 import { agentQueue, homeQueue, hostQueue } from '../../domain/names.js';
 import type { Temporal } from './connection.js';
 

@@ -1,9 +1,9 @@
 // What is known of a home's embedded server. Reading it, and ending the server, need no Temporal client.
 import { createHash } from 'node:crypto';
 import { join } from 'node:path';
-import { readJson } from '../../activities/files.js';
-import { endFamily } from '../../activities/processes/family.js';
-import { endProcess, isAlive, type Identity } from '../../activities/processes/identity.js';
+import { readJson } from '../../system/files.js';
+import { endFamily } from '../../system/processes/family.js';
+import { endProcess, isAlive, type Identity } from '../../system/processes/identity.js';
 import { SECOND } from '../../domain/time.js';
 import { withLock } from '../lock.js';
 import { runningWorkers, type WorkerRecord } from '../worker-record.js';

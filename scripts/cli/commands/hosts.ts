@@ -13,7 +13,7 @@ export function hostCommands(program: Command): void {
       '--name <name>': "this machine's name in `hive status` (default: from its host name)",
     },
     async run(hive, input: object) {
-      const { workAsHost } = await import('../../../client/hosts.js');
+      const { workAsHost } = await import('../../../client/agents/hosts.js');
       process.on('unhandledRejection', (error) => say(messageOf(error)));
       const exitCode = await workAsHost(hive, input, interruption()).then(
         () => 0,

@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
 import type { InputOf } from '../../../client/capability.js';
-import * as issues from '../../../client/issues.js';
+import * as issues from '../../../client/issues/issues.js';
 import { InputError } from '../../../domain/errors.js';
-import { issueTypes, statuses } from '../../../domain/issue.js';
+import { issueTypes, statuses } from '../../../domain/issues/issue.js';
 import { count, shorten } from '../../../domain/text.js';
 import { define } from '../command.js';
 import { mermaid, tree } from '../print/graph.js';

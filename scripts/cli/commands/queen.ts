@@ -1,12 +1,12 @@
 import type { Command } from 'commander';
 import type { InputOf, ResultOf } from '../../../client/capability.js';
-import * as governance from '../../../client/governance.js';
+import * as governance from '../../../client/queen/governance.js';
 import type { Hive } from '../../../client/hive.js';
-import { approvePlan, listPlans, makePlan, rejectPlan, showPlan, type PlanJson } from '../../../client/plans.js';
+import { approvePlan, listPlans, makePlan, rejectPlan, showPlan, type PlanJson } from '../../../client/queen/plans.js';
 import { modes } from '../../../domain/config.js';
 import { InputError } from '../../../domain/errors.js';
 import { shorten } from '../../../domain/text.js';
-import { overridableKinds, voteRules } from '../../../domain/votes.js';
+import { overridableKinds, voteRules } from '../../../domain/queen/votes.js';
 import { define } from '../command.js';
 import { lines, table } from '../print/layout.js';
 import { planPage } from '../print/plans.js';
@@ -21,7 +21,7 @@ async function queen(
   if (abdicate) return governance.abdicate(hive);
   if (headless && prompt === undefined) throw new InputError('--headless needs the goal: -p TEXT.');
   if (headless) return makePlan(hive, { goal: prompt!, yes: true });
-  process.exitCode = await (await import('../../../client/queen.js')).openQueen(hive, prompt);
+  process.exitCode = await (await import('../../../client/queen/chat.js')).openQueen(hive, prompt);
   return undefined;
 }
 

@@ -1,12 +1,12 @@
 import type { Command } from 'commander';
 import type { InputOf, ResultOf } from '../../../client/capability.js';
 import type { Hive } from '../../../client/hive.js';
-import { listAgents, metrics, notesMetrics, report } from '../../../client/insight.js';
+import { listAgents, metrics, notesMetrics, report } from '../../../client/agents/insight.js';
 import { followEvents, followOutput, listEvents, listMessages, readOutput } from '../../../client/logs.js';
-import { addNote, condenseNotes, forgetNote, listNotes } from '../../../client/notes.js';
-import { messageText } from '../../../domain/messages.js';
-import { noteCategories } from '../../../domain/notes.js';
-import { reportMarkdown } from '../../../domain/report.js';
+import { addNote, condenseNotes, forgetNote, listNotes } from '../../../client/agents/notes.js';
+import { messageText } from '../../../domain/agents/messages.js';
+import { noteCategories } from '../../../domain/agents/notes.js';
+import { reportMarkdown } from '../../../domain/queen/report.js';
 import { printable, shorten } from '../../../domain/text.js';
 import { define, type Call } from '../command.js';
 import { agentTable, metricsTable, notesTable } from '../print/insight.js';

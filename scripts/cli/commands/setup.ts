@@ -1,7 +1,7 @@
 // These load their code only when they are called, since most of it is slow to load.
 import type { Command } from 'commander';
-import { serviceUnit } from '../../../client/service.js';
-import { showConfig } from '../../../client/settings.js';
+import { serviceUnit } from '../../../client/setup/service.js';
+import { showConfig } from '../../../client/setup/settings.js';
 import { formatBytes } from '../../../domain/limits.js';
 import { define } from '../command.js';
 import { columns, lines, section, table } from '../print/layout.js';
@@ -17,7 +17,7 @@ export function setupCommands(program: Command): void {
     example: 'hive init',
     flags: { '--force': 'replace the file that is there' },
     urgent: true,
-    run: async (hive, input) => (await import('../../../client/init.js')).init(hive, input),
+    run: async (hive, input) => (await import('../../../client/setup/init.js')).init(hive, input),
     print: ({ file, written, agents, test_command }) =>
       !written
         ? `${file} is there already, and was left as it is. --force replaces it.`
@@ -38,7 +38,7 @@ export function setupCommands(program: Command): void {
     summary: 'Check the set-up, and say what mends each problem',
     example: 'hive doctor --fix',
     flags: { '--fix': 'install Temporal, end what a killed worker left, and try held work again' },
-    run: async (hive, input) => (await import('../../../client/doctor.js')).doctor(hive, input),
+    run: async (hive, input) => (await import('../../../client/setup/doctor.js')).doctor(hive, input),
     print: ({ checks }) => lines(columns(checks.map(({ name, status, detail }) => [MARKS[status], name, detail]))),
     exitCode: ({ ok }) => (ok ? 0 : 1),
   });
@@ -64,7 +64,7 @@ export function setupCommands(program: Command): void {
       '--dry-run': 'only show what would go',
       '--discard <id,…>': 'also delete the unmerged work of these ended issues',
     },
-    run: async (hive, input) => (await import('../../../client/cleanup.js')).cleanup(hive, input),
+    run: async (hive, input) => (await import('../../../client/setup/cleanup.js')).cleanup(hive, input),
     print({ dry_run, freed_bytes, removed, kept }) {
       const rows = (all: typeof kept) =>
         columns(

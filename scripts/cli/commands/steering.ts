@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
 import type { InputOf, ResultOf } from '../../../client/capability.js';
-import * as control from '../../../client/control.js';
+import * as control from '../../../client/issues/control.js';
 import type { Hive } from '../../../client/hive.js';
-import { listMerges, listReviews, reviewIssue } from '../../../client/review.js';
+import { listMerges, listReviews, reviewIssue } from '../../../client/landing/review.js';
 import { HiveError } from '../../../domain/errors.js';
 import { listSome, shorten } from '../../../domain/text.js';
 import { define } from '../command.js';

@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
-import { ownBoard, postToBoard, readBoard, readEntryText } from '../../../client/board.js';
-import type { SwarmJson } from '../../../client/swarm-json.js';
-import * as swarms from '../../../client/swarms.js';
-import { usualFlock, type SwarmKind } from '../../../domain/swarm.js';
+import { ownBoard, postToBoard, readBoard, readEntryText } from '../../../client/swarms/board.js';
+import type { SwarmJson } from '../../../client/swarms/json.js';
+import * as swarms from '../../../client/swarms/swarms.js';
+import { usualFlock, type SwarmKind } from '../../../domain/swarms/swarm.js';
 import { shorten } from '../../../domain/text.js';
 import { define } from '../command.js';
 import { lines, table } from '../print/layout.js';

@@ -1,4 +1,4 @@
-import type { Node } from '../../../domain/graph.js';
+import type { Node } from '../../../domain/issues/graph.js';
 
 /** Deeper levels are indented no further, so that a long chain stays readable. */
 const DEEPEST = 16;

@@ -1,6 +1,6 @@
 import type { ResultOf } from '../../../client/capability.js';
-import type { listAgents, metrics, notesMetrics } from '../../../client/insight.js';
-import { percent } from '../../../domain/report.js';
+import type { listAgents, metrics, notesMetrics } from '../../../client/agents/insight.js';
+import { percent } from '../../../domain/queen/report.js';
 import type { Interval } from '../../../domain/statistics.js';
 import { formatDuration } from '../../../domain/time.js';
 import { dollars, lines, spendText, table } from './layout.js';

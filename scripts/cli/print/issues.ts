@@ -1,7 +1,7 @@
 import type { ResultOf } from '../../../client/capability.js';
-import type { IssueJson } from '../../../client/issue-json.js';
-import type { showIssue } from '../../../client/issues.js';
-import type { reviewIssue } from '../../../client/review.js';
+import type { IssueJson } from '../../../client/issues/json.js';
+import type { showIssue } from '../../../client/issues/issues.js';
+import type { reviewIssue } from '../../../client/landing/review.js';
 import { shorten } from '../../../domain/text.js';
 import { paint } from '../terminal.js';
 import { columns, indent, lines, section, spendText, statusText, table } from './layout.js';

@@ -1,4 +1,4 @@
-import type { PlanJson } from '../../../client/plans.js';
+import type { PlanJson } from '../../../client/queen/plans.js';
 import { count } from '../../../domain/text.js';
 import { paint } from '../terminal.js';
 import { tree } from './graph.js';

@@ -2,7 +2,7 @@ import type { ResultOf } from '../../../client/capability.js';
 import type { EventJson } from '../../../client/logs.js';
 import type { run } from '../../../client/run.js';
 import type { Status } from '../../../client/status.js';
-import type { Status as IssueStatus } from '../../../domain/issue.js';
+import type { Status as IssueStatus } from '../../../domain/issues/issue.js';
 import { count, shorten } from '../../../domain/text.js';
 import { formatDuration } from '../../../domain/time.js';
 import { paint } from '../terminal.js';

@@ -1,6 +1,6 @@
-import type { readBoard } from '../../../client/board.js';
+import type { readBoard } from '../../../client/swarms/board.js';
 import type { ResultOf } from '../../../client/capability.js';
-import type { SwarmJson } from '../../../client/swarm-json.js';
+import type { SwarmJson } from '../../../client/swarms/json.js';
 import { formatBytes } from '../../../domain/limits.js';
 import { count, listSome, shorten } from '../../../domain/text.js';
 import { paint } from '../terminal.js';

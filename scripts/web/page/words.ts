@@ -1,5 +1,5 @@
 // How figures, times and states are written on the page.
-import type { Status } from '../../../domain/issue.js';
+import type { Status } from '../../../domain/issues/issue.js';
 import { DAY, HOUR, MINUTE } from '../../../domain/time.js';
 
 export type Tone = 'quiet' | 'busy' | 'asks' | 'held' | 'bad' | 'good' | 'gone';

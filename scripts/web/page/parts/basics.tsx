@@ -1,7 +1,7 @@
 // The small pieces that every view is made of. All text goes in as children, which are never read as HTML.
 import type { ComponentChildren } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
-import type { Status } from '../../../../domain/issue.js';
+import type { Status } from '../../../../domain/issues/issue.js';
 import { printable } from '../../../../domain/text.js';
 import { outage, useClock, type Loaded } from '../live.js';
 import { ago, issueLink, statusLooks, toneOf, type Tone } from '../words.js';

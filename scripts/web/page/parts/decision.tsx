@@ -1,5 +1,5 @@
 // What a person can do about an issue, by where it stands. The same box is on its card and on its own view.
-import { hasEnded } from '../../../../domain/issue.js';
+import { hasEnded } from '../../../../domain/issues/issue.js';
 import { count, listSome } from '../../../../domain/text.js';
 import type { Read } from '../api.js';
 import { rejectionNotes, useComments } from '../comments.js';

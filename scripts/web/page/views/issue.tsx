@@ -1,5 +1,5 @@
 import type { ComponentChildren } from 'preact';
-import { hasEnded, priorityNames } from '../../../../domain/issue.js';
+import { hasEnded, priorityNames } from '../../../../domain/issues/issue.js';
 import { useLive } from '../live.js';
 import { Attempts, LastTest } from '../parts/attempts.js';
 import { Ago, Badge, Empty, IssueLink, Log, Panel, Prose, StatusBadge, useSome, When } from '../parts/basics.js';

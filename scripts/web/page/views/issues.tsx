@@ -1,6 +1,6 @@
 // All issues, as a list or as a graph, behind the same filters.
 import { useLayoutEffect, useRef } from 'preact/hooks';
-import type { Status } from '../../../../domain/issue.js';
+import type { Status } from '../../../../domain/issues/issue.js';
 import { count } from '../../../../domain/text.js';
 import type { Read } from '../api.js';
 import { useLive } from '../live.js';

@@ -1,6 +1,6 @@
 // Files an issue, or gives the queen a goal to plan.
 import { useState } from 'preact/hooks';
-import { issueTypes, priorityNames } from '../../../../domain/issue.js';
+import { issueTypes, priorityNames } from '../../../../domain/issues/issue.js';
 import { act, useLive } from '../live.js';
 import { Reply, useAction } from '../parts/actions.js';
 import { Ago, Badge, Choice, IssueLink, Panel, Problem, Prose, useSome } from '../parts/basics.js';

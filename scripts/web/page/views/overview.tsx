@@ -1,6 +1,6 @@
 // The first screen: what waits for a person, and beside it what runs, what landed and what it cost.
 import { useState } from 'preact/hooks';
-import type { Status as IssueStatus } from '../../../../domain/issue.js';
+import type { Status as IssueStatus } from '../../../../domain/issues/issue.js';
 import type { Read } from '../api.js';
 import { useLive } from '../live.js';
 import { Ago, Badge, Empty, Figure, IssueLink, More, Panel, Prose, useSome, When } from '../parts/basics.js';

@@ -1,6 +1,6 @@
 // The queen's latest report, and where the money went.
 import { useState } from 'preact/hooks';
-import { percent, type Report } from '../../../../domain/report.js';
+import { percent, type Report } from '../../../../domain/queen/report.js';
 import { formatDuration, SECOND } from '../../../../domain/time.js';
 import { act, useLive } from '../live.js';
 import { ActionButton } from '../parts/actions.js';

@@ -1,0 +1,93 @@
+// All that a run needs from the project's home. The worker at home calls it directly, and others through Temporal.
+import type { BackendName, Role, Session, Setback, Usage } from '../../domain/agents/agent.js';
+import type { Work } from '../../domain/issues/issue.js';
+import type { NoteDraft } from '../../domain/agents/notes.js';
+import type { Outcome, SwarmTask, TaskKind } from '../../domain/agents/runs.js';
+import type { AgentReport } from '../../ledger/agents/runs.js';
+import type { Fault, Label } from '../../system/git/commit.js';
+import type { Staged } from '../../system/git/staging.js';
+import type { Obstacle } from '../../system/machine.js';
+
+export interface Desk {
+  /** Makes the caller the run's holder. A run that has ended gives its outcome again instead. */
+  begin(caller: Caller): Promise<{ briefing: Briefing } | { outcome: Outcome }>;
+  checkIn(caller: Caller, news: News): Promise<Reply>;
+  end(caller: Caller, conclusion: Conclusion): Promise<Outcome>;
+}
+
+/** The home has been silent for so long that a run must not go on unwatched. */
+export class OutOfTouch extends Error {}
+
+export interface Caller {
+  run: string;
+  holder: string;
+  host: string | null;
+}
+
+export type Workspace =
+  /** An issue's own worktree. With `catchUp` it is first brought to the target's tip. `checkpoint` is a host's last. */
+  | {
+      kind: 'issue';
+      name: string;
+      catchUp: boolean;
+      label: Label;
+      needsDiff: boolean;
+      test: boolean;
+      checkpoint?: string;
+    }
+  /** A checkout whose changes are dropped. */
+  | { kind: 'scratch'; commit?: string }
+  /** A swarm's shared folder, which is on the home machine. */
+  | { kind: 'swarm'; task: SwarmTask };
+
+export interface Briefing {
+  task: TaskKind;
+  role: Role;
+  /** The program to run comes from the settings of the machine that runs it. */
+  agent: string;
+  backend: BackendName;
+  model: string | null;
+  issue: string | null;
+  attempt: number;
+  prompt: string;
+  workspace: Workspace;
+  session?: Session;
+  /** The agent has already finished, and only hive's own checks were cut short. */
+  report?: AgentReport;
+  timeoutMs: number | null;
+  budgetUsd?: number;
+  memoryMb: number;
+  /** The last event that the prompt takes into account. */
+  heard: number;
+}
+
+export interface News {
+  heard: number;
+  /** In all, since this holder began. */
+  usage: Usage;
+  session?: Session;
+  contextTokens?: number;
+  notes?: { notes: NoteDraft[]; dropped: number };
+  denied?: string[];
+  /** Null takes it back, for an agent that is given another turn. */
+  report?: AgentReport | null;
+  /** Only from a host: a commit that it has pushed, and what was printed since the last check-in. */
+  checkpoint?: string;
+  output?: string;
+}
+
+export interface Reply {
+  heard: number;
+  /** What a person has said to this agent since `heard`. */
+  messages: string[];
+  stop?: Extract<Conclusion, { kind: 'stopped' | 'halted' }>;
+}
+
+export type Conclusion =
+  | { kind: 'answered'; report: AgentReport; work?: Work & Staged }
+  | Fault
+  | Extract<Outcome, { kind: 'crashed' | 'halted' }>
+  | Setback
+  | Obstacle
+  /** It was told to, and the ledger knows why. */
+  | { kind: 'stopped' };

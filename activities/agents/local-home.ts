@@ -1,0 +1,125 @@
+import type { Issue } from '../../domain/issues/issue.js';
+import { messageText } from '../../domain/agents/messages.js';
+import { isSwarmTask, type Outcome } from '../../domain/agents/runs.js';
+import { findAgent, PERSON } from '../../domain/agents/team.js';
+import { barrier } from '../issues/admission.js';
+import { conversations } from '../../ledger/agents/conversations.js';
+import { isAddressed } from '../../ledger/queen/directives.js';
+import { lastEventId, listEvents, record } from '../../ledger/events.js';
+import { activeHold } from '../../ledger/holds.js';
+import { getIssue } from '../../ledger/issues/issues.js';
+import type { Ledger } from '../../ledger/ledger.js';
+import { addNote } from '../../ledger/agents/notes.js';
+import { backendKey } from './roster.js';
+import { changeRun, findRun, outcomeOf, type Run } from '../../ledger/agents/runs.js';
+import { isTurnDue } from '../../ledger/swarms/swarms.js';
+import { dayOverBudget, issueOverBudget, noteSpend } from '../../ledger/agents/usage.js';
+import type { Site } from '../../system/project.js';
+import { brief } from './briefing.js';
+import { debrief } from './outcome.js';
+import type { Caller, Desk, News, Reply } from './home.js';
+
+const DEFERRED: Outcome = { kind: 'deferred' };
+
+export function homeDesk(site: Site, ledger: Ledger): Desk {
+  const issueOf = (run: Run): Issue | undefined => (run.issue ? getIssue(ledger, run.issue) : undefined);
+  const isWanted = (run: Run) => run.state !== 'ended' && (run.issue === null || issueOf(run)?.epoch === run.epoch);
+
+  /** A run can wait long for its slot, and across a restart, so what let it be assigned is checked again. */
+  function mayBegin(run: Run): boolean {
+    const agent = findAgent(site.team, run.agent);
+    if (isSwarmTask(run.task) && !isTurnDue(ledger, site.settings, run.task)) return false;
+    const isOut = !agent || (run.host === null && activeHold(ledger, backendKey(agent)));
+    return !isOut && isWanted(run) && !barrier(ledger, site, run.issue !== null);
+  }
+
+  /** Spend and notes are kept even from a holder that is no longer heard. */
+  function keep(run: Run, caller: Caller, news: News): void {
+    const about = { issue: run.issue, agent: run.agent };
+    noteSpend(ledger, run, caller.holder, news.usage);
+    // A voter's note could show its vote to the next voter.
+    if (news.notes && run.task.kind !== 'vote')
+      ledger.transaction(() =>
+        news.notes?.notes.forEach((note) => addNote(ledger, { ...note, author: run.agent, issue: run.issue })),
+      );
+    if (news.notes?.dropped) record(ledger, 'notes_dropped', { lines: news.notes.dropped }, about);
+    if (news.denied?.length) record(ledger, 'denied', { tools: news.denied }, about);
+    if (run.holder !== caller.holder) return;
+    if (news.report !== undefined) changeRun(ledger, run.id, { report: news.report });
+    if (run.conversation && (news.session || news.contextTokens)) {
+      const old = conversations.find(ledger, run.conversation) ?? {
+        id: run.conversation,
+        host: caller.host,
+        tokens: 0,
+        prompts: 1,
+      };
+      conversations.put(ledger, {
+        ...old,
+        ...(news.session && { session: news.session }),
+        tokens: news.contextTokens ?? old.tokens,
+      });
+    }
+  }
+
+  function messagesSince(run: Run, after: number): string[] {
+    const isSteerable = run.issue && (run.task.kind === 'work' || run.task.kind === 'mend');
+    const told = (isSteerable ? listEvents(ledger, { after, issue: run.issue!, type: 'message' }) : [])
+      .filter(({ data }) => data.from === PERSON && data.type === 'task')
+      .map(({ data }) => messageText(data));
+    const orders = (type: 'directive' | 'directive_revoked', lead: string) =>
+      listEvents(ledger, { after, type }).flatMap(({ data }) =>
+        isAddressed(data.to, run) ? [`${lead}: ${data.text}`] : [],
+      );
+    return [
+      ...told,
+      ...orders('directive', 'A new standing order'),
+      ...orders('directive_revoked', 'This standing order no longer holds'),
+    ];
+  }
+
+  function whyStop(run: Run, caller: Caller): Reply['stop'] {
+    if (run.holder !== caller.holder || !isWanted(run)) return { kind: 'stopped' };
+    // Once the agent has finished, hive's own checks cost nothing more.
+    if (run.report) return undefined;
+    const issue = issueOf(run);
+    const reason = issue && issueOverBudget(ledger, site.settings, issue);
+    if (reason) return { kind: 'halted', reason };
+    return dayOverBudget(ledger, site.settings) && { kind: 'stopped' };
+  }
+
+  return {
+    async begin({ run: id, holder, host }) {
+      const opened = ledger.transaction(() => {
+        const run = findRun(ledger, id);
+        if (!run || run.state === 'ended') return (run && outcomeOf(run)) ?? DEFERRED;
+        if (!mayBegin(run)) return debrief(site, ledger, run, { kind: 'stopped' });
+        changeRun(ledger, id, { state: 'running', holder, host, started_at: run.started_at ?? Date.now() });
+        const started = { task: run.task.kind, attempt: issueOf(run)?.progress.attempt, run: id };
+        record(ledger, 'run_started', started, { issue: run.issue, agent: run.agent });
+        return run;
+      });
+      return 'kind' in opened
+        ? { outcome: opened }
+        : { briefing: await brief(site, ledger, opened, host, issueOf(opened)) };
+    },
+
+    checkIn(caller, news) {
+      keep(findRun(ledger, caller.run)!, caller, news);
+      const run = findRun(ledger, caller.run)!;
+      // With the lock, no message can slip in between the reading and the mark.
+      const read = () => ({ messages: messagesSince(run, news.heard), heard: lastEventId(ledger) });
+      const mail =
+        messagesSince(run, news.heard).length > 0 ? ledger.transaction(read) : { messages: [], heard: news.heard };
+      return Promise.resolve({ ...mail, stop: whyStop(run, caller) });
+    },
+
+    end(caller, conclusion) {
+      const outcome = ledger.transaction(() => {
+        const run = findRun(ledger, caller.run)!;
+        if (run.holder !== caller.holder || run.state === 'ended') return outcomeOf(run) ?? DEFERRED;
+        return debrief(site, ledger, run, isWanted(run) ? conclusion : { kind: 'stopped' }, issueOf(run));
+      });
+      return Promise.resolve(outcome);
+    },
+  };
+}

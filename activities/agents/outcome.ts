@@ -1,0 +1,147 @@
+// Records how a run ended, and makes of that the short outcome that its workflow decides on.
+import type { Agent, Setback } from '../../domain/agents/agent.js';
+import type { Issue } from '../../domain/issues/issue.js';
+import { answerOf, wordsOf } from '../../domain/agents/results.js';
+import { isSwarmTask, type Outcome } from '../../domain/agents/runs.js';
+import { findAgent, HIVE, namesRole, PERSON, withRole } from '../../domain/agents/team.js';
+import { shorten } from '../../domain/text.js';
+import { isoTime } from '../../domain/time.js';
+import { conversations } from '../../ledger/agents/conversations.js';
+import { brokenDirective } from '../../ledger/queen/directives.js';
+import { record } from '../../ledger/events.js';
+import { liftExpiredHold, placeHold } from '../../ledger/holds.js';
+import { clearStrikes, restHost } from '../../ledger/agents/hosts.js';
+import type { Ledger } from '../../ledger/ledger.js';
+import { sendMessage, type Draft } from '../../ledger/agents/messages.js';
+import { backendKey } from './roster.js';
+import { changeRun, type AgentReport, type Run } from '../../ledger/agents/runs.js';
+import { wake } from '../../ledger/outbox.js';
+import { endTurn } from '../../ledger/swarms/swarms.js';
+import { wakeWaiters } from '../../ledger/agents/waiters.js';
+import { holdFor } from '../../system/machine.js';
+import type { Site } from '../../system/project.js';
+import type { Conclusion } from './home.js';
+
+const MOST_CLAIMS = 100;
+
+function coolDown({ settings }: Site, ledger: Ledger, { host }: Run, agent: Agent, setback: Setback): void {
+  const name = agent.backend === 'command' ? `The agent ${agent.id}` : `The backend ${agent.backend}`;
+  // A reset time that has passed already would make a tight loop.
+  const until = setback.kind === 'limited' && setback.until > Date.now() ? setback.until : undefined;
+  const state =
+    setback.kind === 'unavailable' ? 'cannot be used' : until ? `is limited until ${isoTime(until)}` : 'is out for now';
+  const wait = { reason: `${name} ${state}: ${setback.reason}`, person: setback.kind === 'unavailable', until };
+  if (host !== null) return restHost(ledger, host, wait, settings.retry_delay);
+  placeHold(ledger, backendKey(agent), {
+    ...wait,
+    firstDelayMs: setback.kind === 'limited' ? Math.min(settings.retry_delay, 1000) : settings.retry_delay,
+  });
+}
+
+/** The typed message that an agent's answer amounts to. */
+function messageFor(
+  { team }: Site,
+  run: Run,
+  issue: Issue,
+  { result, summary }: AgentReport,
+): Omit<Draft, 'from'> | undefined {
+  const words = wordsOf(result, summary);
+  const author = issue.progress.agent ?? HIVE;
+  const asksQueen = namesRole(team, 'queen') && withRole(team, 'queen').every(({ id }) => id !== run.agent);
+  const above = asksQueen ? withRole(team, 'queen')[0]!.id : PERSON;
+  const said = {
+    state: result.status,
+    result: words,
+    confidence: result.confidence,
+    requiresApproval: result.requires_approval,
+  };
+  switch (run.task.kind) {
+    case 'work':
+      if (result.status === 'blocked')
+        return { to: above, type: 'question', state: 'blocked', blockers: result.blockers ?? [words] };
+      return result.status === 'escalate'
+        ? { to: above, type: 'escalate', ...said }
+        : { to: HIVE, type: 'report', ...said };
+    case 'critique':
+      return result.status === 'pass'
+        ? { to: HIVE, type: 'approve', ...said }
+        : { to: author, type: 'report', ...said };
+    case 'mend':
+      return { to: result.status === 'rejected' ? author : HIVE, type: 'report', ...said };
+    case 'route':
+      return { to: HIVE, type: 'report', state: 'routed', result: `Domains: ${result.domain?.join(', ')}. ${summary}` };
+    case 'answer':
+      if (result.answer?.trim()) return { to: author, type: 'task', context: result.answer };
+      return { to: PERSON, type: 'escalate', state: 'blocked', result: issue.reason ?? '' };
+    default:
+      return undefined;
+  }
+}
+
+function judge(site: Site, ledger: Ledger, run: Run, conclusion: Conclusion, issue?: Issue): Outcome {
+  const agent = findAgent(site.team, run.agent)!;
+  const log = (outcome: string, summary: string, detail = summary) =>
+    record(
+      ledger,
+      'run_ended',
+      { outcome, summary: shorten(summary), run: run.id },
+      { issue: run.issue, agent: run.agent, detail },
+    );
+  const tell = (draft?: Omit<Draft, 'from'>) =>
+    issue && draft && sendMessage(ledger, issue, { from: run.agent, ...draft });
+
+  switch (conclusion.kind) {
+    case 'answered': {
+      const { report, work } = conclusion;
+      const broken = work && run.task.kind === 'work' && brokenDirective(ledger, run, work.files);
+      if (broken) return judge(site, ledger, run, { kind: 'failed', ...broken }, issue);
+      const words = wordsOf(report.result, report.summary);
+      const evidence = log(report.result.status ?? 'finished', words);
+      tell(issue && messageFor(site, run, issue, report));
+      const sealed = work && { commit: work.commit, base: work.base, lines: work.lines };
+      return { kind: 'answered', answer: answerOf(report.result), summary: shorten(words), evidence, work: sealed };
+    }
+    case 'failed': {
+      const { cause, reason, detail = reason } = conclusion;
+      const evidence = log('failure', reason, detail);
+      if (run.task.kind === 'work') tell({ to: HIVE, type: 'report', state: 'failure', result: reason });
+      return { kind: 'failed', cause, reason: shorten(reason, 400), evidence };
+    }
+    case 'crashed':
+    case 'halted':
+      log(conclusion.kind, conclusion.reason);
+      return { ...conclusion, reason: shorten(conclusion.reason, 400) };
+    case 'obstacle':
+      if (run.host === null) holdFor(ledger, site.settings, conclusion);
+      else restHost(ledger, run.host, { reason: conclusion.reason, person: true }, site.settings.retry_delay);
+      return { kind: 'deferred' };
+    case 'stopped':
+      return { kind: 'deferred' };
+    default:
+      coolDown(site, ledger, run, agent, conclusion);
+      return { kind: 'deferred' };
+  }
+}
+
+export function debrief(site: Site, ledger: Ledger, run: Run, conclusion: Conclusion, issue?: Issue): Outcome {
+  const agent = findAgent(site.team, run.agent);
+  const outcome = judge(site, ledger, run, conclusion, issue);
+  const troubled = outcome.kind === 'crashed' || (outcome.kind === 'failed' && outcome.cause === 'timeout');
+  changeRun(ledger, run.id, { state: 'ended', ended_at: Date.now(), outcome: JSON.stringify(outcome), troubled });
+  if (isSwarmTask(run.task) && outcome.kind === 'failed')
+    endTurn(ledger, run.task, { failed: true, summary: outcome.reason });
+  if (isSwarmTask(run.task) && outcome.kind === 'answered' && conclusion.kind === 'answered') {
+    const artifacts = conclusion.report.result.artifacts?.slice(0, MOST_CLAIMS);
+    endTurn(ledger, run.task, { failed: false, summary: outcome.summary, artifacts });
+  }
+  if (run.conversation === run.id) conversations.remove(ledger, run.id);
+  if (agent && (outcome.kind === 'answered' || outcome.kind === 'failed')) {
+    if (run.host !== null) clearStrikes(ledger, run.host);
+    else for (const key of [backendKey(agent), 'set-up', 'disk'] as const) liftExpiredHold(ledger, key);
+  }
+  if (agent?.max_parallel) {
+    wakeWaiters(ledger);
+    wake(ledger, 'dispatch');
+  }
+  return outcome;
+}

@@ -1,0 +1,72 @@
+import { addUsage, noUsage, type Usage } from '../../domain/agents/agent.js';
+import { messageOf } from '../../domain/errors.js';
+import { exclusively } from '../../system/locks.js';
+import { OutOfTouch, type Caller, type Desk, type News, type Reply } from './home.js';
+
+/** A run's line to its desk. It checks in now and then, and so hears of messages, caps and cancels. */
+export class Line {
+  /** What a person has said that the agent has not been given yet. */
+  readonly messages: string[] = [];
+  /** Set once the desk has said to stop, which also aborts `signal`. */
+  stop: Reply['stop'];
+  readonly signal: AbortSignal;
+
+  private usage = noUsage;
+  private news: Partial<News> = {};
+  private readonly controller = new AbortController();
+  private timer?: NodeJS.Timeout;
+
+  constructor(
+    private readonly desk: Desk,
+    readonly caller: Caller,
+    private heard: number,
+    cancellation: AbortSignal,
+  ) {
+    this.signal = AbortSignal.any([this.controller.signal, cancellation]);
+  }
+
+  get spent(): Usage {
+    return this.usage;
+  }
+
+  open(everyMs: number): void {
+    const timer = setTimeout(() => {
+      this.checkIn()
+        .catch((error: unknown) => console.warn(`Run ${this.caller.run} could not check in: ${messageOf(error)}`))
+        .finally(() => this.timer === timer && this.open(everyMs));
+    }, everyMs);
+    this.timer = timer;
+  }
+
+  close(): void {
+    clearTimeout(this.timer);
+    this.timer = undefined;
+  }
+
+  spend(usage: Partial<Usage>): void {
+    this.usage = addUsage(this.usage, usage);
+  }
+
+  /** Goes with the next check-in. */
+  tell(news: Partial<News>): void {
+    Object.assign(this.news, news);
+  }
+
+  checkIn(more: Partial<News> = {}): Promise<void> {
+    return exclusively(`line ${this.caller.holder}`, async () => {
+      const news = { ...this.news, ...more };
+      this.news = {};
+      try {
+        const reply = await this.desk.checkIn(this.caller, { ...news, heard: this.heard, usage: this.usage });
+        this.heard = reply.heard;
+        this.messages.push(...reply.messages);
+        this.stop ??= reply.stop;
+        if (this.stop) this.controller.abort();
+      } catch (error) {
+        this.news = { ...news, ...this.news };
+        if (error instanceof OutOfTouch) this.controller.abort();
+        throw error;
+      }
+    });
+  }
+}

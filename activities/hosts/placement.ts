@@ -1,0 +1,86 @@
+// Which machine a run goes to, and what becomes of it when that machine falls silent.
+import { roomiest } from '../../domain/agents/hosts.js';
+import { worktreeOf, type Outcome, type Task } from '../../domain/agents/runs.js';
+import type { Settings } from '../../domain/settings.js';
+import { documents } from '../../ledger/documents.js';
+import { record } from '../../ledger/events.js';
+import { findHost, isOnline, listHosts, usableHosts, type Host } from '../../ledger/agents/hosts.js';
+import type { Ledger } from '../../ledger/ledger.js';
+import type { Presence, Standing } from '../agents/roster.js';
+import { changeRun, findRun, liveRuns, outcomeOf, runsOf, type Run } from '../../ledger/agents/runs.js';
+
+/** By issue: for each of its worktrees, the last two commits that a host has handed over. */
+export const checkpoints = documents<{ id: string; worktrees: Record<string, { commit: string; before?: string }> }>(
+  'checkpoint',
+);
+
+/** The run that last had the worktree. */
+export function lastRunIn(ledger: Ledger, issue: string, worktree: string): Run | undefined {
+  return runsOf(ledger, issue).findLast(({ task, started_at }) => started_at !== null && worktreeOf(task) === worktree);
+}
+
+export const isMovable = (ledger: Ledger, task: Task) => worktreeOf(task) !== undefined && listHosts(ledger).length > 0;
+
+export interface Choice {
+  hosts: Host[];
+  /** The host that has the worktree. */
+  holder?: string | null;
+}
+
+/** Only work in an issue's worktree travels, and none that began at home: nothing of that is on the remote. */
+export function hostsFor(
+  ledger: Ledger,
+  task: Task,
+  issue: string | undefined,
+  isAtHome: (worktree: string) => boolean,
+): Choice {
+  const worktree = worktreeOf(task);
+  const hosts = issue && worktree ? usableHosts(ledger) : [];
+  if (hosts.length === 0 || isAtHome(worktree!)) return { hosts: [] };
+  const holder = lastRunIn(ledger, issue!, worktree!)?.host;
+  return { hosts: holder === null ? [] : hosts, holder };
+}
+
+/** A backend that is out at home holds nothing up while a host, with logins of its own, has the agent. */
+export function withHosts<T extends Presence>(standings: T[], hosts: Host[]): T[] {
+  const isElsewhere = ({ agent }: Presence) => hosts.some(({ agents }) => agents.includes(agent.id));
+  return standings.map((standing) => (isElsewhere(standing) ? { ...standing, cooling: undefined } : standing));
+}
+
+/** Null is the home. `standing` is the agent's there. */
+export function placeRun(
+  ledger: Ledger,
+  settings: Settings,
+  standing: Standing,
+  { hosts, holder }: Choice,
+): string | null {
+  const able = hosts.filter(({ agents }) => agents.includes(standing.agent.id));
+  if (able.length === 0) return null;
+  if (able.some(({ id }) => id === holder)) return holder!;
+  const live = liveRuns(ledger);
+  const machine = (id: string | null, slots: number) => ({
+    id,
+    slots,
+    runs: live.filter((run) => run.host === id).length,
+  });
+  const home = standing.cooling ? [] : [machine(null, settings.max_agents)];
+  return roomiest([...home, ...able.map(({ id, max_agents }) => machine(id, max_agents))])!.id;
+}
+
+/**
+ * For a run that Temporal has given up. Nothing if its machine is still at it. Otherwise the run ends here,
+ * through no fault of the work, and whatever its host says later is not heard.
+ */
+export function reviewSilentRun(ledger: Ledger, id: string): Outcome | undefined {
+  return ledger.transaction(() => {
+    const deferred = { kind: 'deferred' } as const;
+    const run = findRun(ledger, id)!;
+    if (run.state === 'ended') return outcomeOf(run) ?? deferred;
+    const [host, hasBegun] = [run.host && findHost(ledger, run.host), run.started_at !== null];
+    if (hasBegun && (!host || isOnline(host))) return undefined;
+    changeRun(ledger, id, { state: 'ended', ended_at: Date.now(), outcome: JSON.stringify(deferred), holder: null });
+    const lost = { host: run.host!, state: 'is gone', reason: 'its work goes on from the last checkpoint' } as const;
+    if (hasBegun) record(ledger, 'host', lost, { issue: run.issue, agent: run.agent });
+    return deferred;
+  });
+}

@@ -1,0 +1,120 @@
+// What the workflows `plan`, `vote` and `summary` ask of the ledger, and how any workflow gets an agent.
+import type { ErrandType } from '../../domain/names.js';
+import type { PlanState } from '../../domain/queen/plan.js';
+import type { Assignment } from '../../domain/agents/runs.js';
+import { PERSON, withRole } from '../../domain/agents/team.js';
+import { shorten } from '../../domain/text.js';
+import { voteTerms } from '../../domain/queen/votes.js';
+import { assignRun, type Request } from '../agents/assign.js';
+import { closeErrand, restErrand } from '../../ledger/jobs.js';
+import { evidenceText } from '../../ledger/events.js';
+import { changeIssue, getIssue } from '../../ledger/issues/issues.js';
+import type { Ledger } from '../../ledger/ledger.js';
+import { sendMessage } from '../../ledger/agents/messages.js';
+import { movePlan, plans, putForward, receiveProposal, type Plan } from '../../ledger/queen/plans.js';
+import { abandonRun, findRun } from '../../ledger/agents/runs.js';
+import { castBallot, closeVote, openVote, votes, type Motion, type Vote } from '../../ledger/queen/votes.js';
+import { findWorktree } from '../../system/git/pool.js';
+import { quoted } from '../prompts/render.js';
+import type { Site } from '../../system/project.js';
+
+/** Where a plan stood when its workflow last looked. A write for any other stand has lost to a person. */
+export type PlanStand = Pick<Plan, 'id' | 'round' | 'state'>;
+
+const MOTION_CHARACTERS = 40_000;
+
+export function errandActivities(site: Site, ledger: Ledger) {
+  function ifStill<T>({ id, round, state }: PlanStand, write: (plan: Plan) => T): T | undefined {
+    return ledger.transaction(() => {
+      const plan = plans.get(ledger, id);
+      return plan.round === round && plan.state === state ? write(plan) : undefined;
+    });
+  }
+
+  return {
+    assign: (request: Request): Assignment => assignRun(ledger, site, request, (name) => !!findWorktree(site, name)),
+    abandonRun: (run: string): void => abandonRun(ledger, run),
+    restErrand: (type: ErrandType, id: string): void => restErrand(ledger, type, id),
+    closeErrand: (type: ErrandType, id: string): void => closeErrand(ledger, type, id),
+
+    readPlan: (id: string): PlanStand & { goal: string; scouts: string[] } =>
+      ledger.transaction(() => {
+        const { round, state, goal } = plans.get(ledger, id);
+        if (state === 'question' || state === 'proposed') restErrand(ledger, 'plan', id);
+        if (state === 'filed' || state === 'rejected' || state === 'failed') closeErrand(ledger, 'plan', id);
+        return { id, round, state, goal: shorten(goal), scouts: withRole(site.team, 'scout').map((scout) => scout.id) };
+      }),
+
+    finishScouting(stand: PlanStand, findings: number[]): void {
+      const scouting = findings.map((evidence) => shorten(evidenceText(ledger, evidence), 4000)).filter(Boolean);
+      ifStill(stand, ({ id }) => movePlan(ledger, id, 'drafting', { scouting }));
+    },
+
+    /** Gives the reasons if the run's proposal is not valid. */
+    judgeProposal(stand: PlanStand, id: string): string | undefined {
+      const { agent, report } = findRun(ledger, id)!;
+      const problem = ifStill(stand, (plan) => receiveProposal(ledger, site, plan, agent, report!));
+      return problem && shorten(problem, 400);
+    },
+
+    endPlan(stand: PlanStand, state: Extract<PlanState, 'failed' | 'rejected'>, reason: string): void {
+      ifStill(stand, ({ id }) => movePlan(ledger, id, state, { reason }));
+    },
+
+    openPlanVote({ id, round }: PlanStand): string {
+      const { goal, issues } = plans.get(ledger, id);
+      const listed = quoted(JSON.stringify(issues, null, 1), MOTION_CHARACTERS, 'start');
+      const question = `Is this a sound plan for the goal, and should it be carried out?\n\nGoal: ${goal}\n\n${listed}`;
+      return openVote(ledger, site, { question, rule: 'weighted', kind: 'plan' }, `${id}-${round}`).id;
+    },
+
+    acceptVotedPlan(stand: PlanStand, vote: string): void {
+      ifStill(stand, (plan) => putForward(ledger, site, { ...plan, vote }));
+    },
+
+    openCandidateVote({ claim, candidates }: Required<Pick<Motion, 'claim' | 'candidates'>>): string {
+      const { id, title, description } = getIssue(ledger, claim.id);
+      const question = `Which candidate should land for this issue?\n\n${title}\n\n${description}`;
+      return openVote(
+        ledger,
+        site,
+        { question, rule: 'weighted', kind: 'candidates', claim, candidates },
+        `${id}-${claim.epoch}-${candidates[0]!.work.commit.slice(0, 6)}`,
+      ).id;
+    },
+
+    readVote(id: string) {
+      const { rule, ballots, candidates, claim, question, result } = votes.get(ledger, id);
+      const timeoutMs = site.settings.vote_timeout ?? voteTerms[rule].timeoutMs;
+      const cast = ballots.map(({ agent, weight, vote }) => ({ agent, weight, vote }));
+      return {
+        rule,
+        ballots: cast,
+        choices: candidates?.map((c) => c.id),
+        claim,
+        question: shorten(question),
+        timeoutMs,
+        result,
+      };
+    },
+
+    castBallot(id: string, agent: string, vote: string, reason: string, evidence?: number): void {
+      castBallot(ledger, id, agent, vote, evidenceText(ledger, evidence) || reason);
+    },
+
+    closeVote: (id: string, result: Vote['result']): void => closeVote(ledger, id, result),
+
+    keepSummary(epic: string, from: string, evidence?: number): void {
+      ledger.transaction(() => {
+        const [issue, summary] = [getIssue(ledger, epic), evidenceText(ledger, evidence)];
+        if (issue.summary === summary) return;
+        sendMessage(ledger, changeIssue(ledger, issue, { summary }), {
+          from,
+          to: PERSON,
+          type: 'report',
+          result: summary,
+        });
+      });
+    },
+  };
+}

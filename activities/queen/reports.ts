@@ -1,0 +1,105 @@
+// Gathers the figures of a report, and keeps the latest reports.
+import type { Config } from '../../domain/config.js';
+import { assess, type Conduct, type Figures, type Report } from '../../domain/queen/report.js';
+import { everyone } from '../../domain/agents/team.js';
+import { shorten } from '../../domain/text.js';
+import { admit, readyIssues } from '../issues/admission.js';
+import { recentOutcomes } from '../../ledger/issues/attempts.js';
+import { listDirectives } from '../../ledger/queen/directives.js';
+import { documents } from '../../ledger/documents.js';
+import { listEvents } from '../../ledger/events.js';
+import { isActive, listHolds } from '../../ledger/holds.js';
+import { totalSlots } from '../../ledger/agents/hosts.js';
+import { countByStatus, issuesAt } from '../../ledger/issues/issues.js';
+import type { Ledger } from '../../ledger/ledger.js';
+import { getProject } from '../../ledger/projects.js';
+import { reign } from './succession.js';
+import { standings, type Standing } from '../agents/roster.js';
+import { liveRuns, recentTrouble } from '../../ledger/agents/runs.js';
+import { listTickets } from '../../ledger/landing/queue.js';
+import { dayOverBudget, projectSpend } from '../../ledger/agents/usage.js';
+
+const RECENT_ATTEMPTS = 50;
+const RECENT_STARTS = 10;
+/** A day's worth, at the default interval. */
+const KEPT = 720;
+
+const reports = documents<{ id: string; report: Report }>('report');
+
+function conductOf(ledger: Ledger, { agent, cooling }: Standing): Conduct {
+  const lastRun = (test: string) =>
+    `(SELECT coalesce(max(ended_at), 0) FROM runs WHERE project = :project AND agent = :agent AND ${test})`;
+  const isRebellious = ledger.count(
+    `SELECT ${lastRun("outcome ->> 'kind' = 'answered'")} < max(${lastRun("outcome ->> 'cause' = 'directive'")},
+       (SELECT coalesce(max(judged_at), 0) FROM attempts WHERE project = :project AND agent = :agent AND cause = 'directive'))`,
+    { agent: agent.id },
+  );
+  if (isRebellious) return 'rebellious';
+  return cooling?.person || recentTrouble(ledger, agent.id)[0] ? 'non_responsive' : 'compliant';
+}
+
+/** An issue that may start now has been able to since the last event at least, since only an event frees a slot. */
+function startDelay(ledger: Ledger, config: Config, slots: number): number {
+  const recent = listEvents(ledger, { type: 'claimed', last: RECENT_STARTS }).map(({ data }) => data.waited_ms);
+  const isDue = admit(ledger, config, slots).start.length > 0 && listHolds(ledger).length === 0;
+  return Math.max(0, ...recent, isDue ? Date.now() - listEvents(ledger, { last: 1 })[0]!.at : 0);
+}
+
+function gather(ledger: Ledger, config: Config): Figures {
+  const { settings, team } = config;
+  const { finalized, canceled, ...unfinished } = countByStatus(ledger);
+  const slots = totalSlots(ledger, settings.max_agents);
+  const hasRun = (id: string) => recentTrouble(ledger, id).length > 0;
+  const roster = standings(
+    ledger,
+    config,
+    everyone(team).filter((a) => a.role === 'worker' || team.named.includes(a) || hasRun(a.id)),
+  );
+  const noWorker = roster.every(({ agent, cooling }) => agent.role !== 'worker' || cooling?.person);
+  const holds = listHolds(ledger).filter((hold) => hold.person || isActive(hold));
+  const overBudget = dayOverBudget(ledger, settings);
+  const ready = new Map<string, number>();
+  for (const { domain } of readyIssues(ledger)) {
+    for (const name of domain.length > 0 ? domain : ['']) ready.set(name, (ready.get(name) ?? 0) + 1);
+  }
+  return {
+    now: Date.now(),
+    intervalMs: settings.report_interval,
+    mode: getProject(ledger).mode,
+    completed: finalized,
+    pending: Object.values(unfinished).reduce((sum, issues) => sum + issues),
+    running: liveRuns(ledger).filter(({ state }) => state === 'running').length,
+    slots,
+    spend: projectSpend(ledger),
+    agents: roster.map((standing) => ({
+      id: standing.agent.id,
+      health: standing.health,
+      conduct: conductOf(ledger, standing),
+    })),
+    outcomes: recentOutcomes(ledger, RECENT_ATTEMPTS),
+    ready: Object.fromEntries(ready),
+    atRefinery: listTickets(ledger).length,
+    startDelayMs: startDelay(ledger, config, slots),
+    escalated: issuesAt(ledger, ['escalated']).map(({ id }) => id),
+    holds: [
+      ...holds.map(({ key, reason, person }) => ({
+        reason,
+        total: person && (noWorker || !key.startsWith('backend')),
+      })),
+      ...(overBudget ? [{ reason: overBudget.reason, total: true }] : []),
+    ],
+    directives: listDirectives(ledger).map(({ id, text, to }) => ({ id, text: shorten(text), to })),
+    ...reign(ledger, config),
+  };
+}
+
+export function makeReport(ledger: Ledger, config: Config): Report {
+  const report = assess(gather(ledger, config));
+  ledger.transaction(() => {
+    reports.add(ledger, { report });
+    reports.prune(ledger, KEPT);
+  });
+  return report;
+}
+
+export const latestReport = (ledger: Ledger): Report | undefined => reports.list(ledger, 1)[0]?.report;

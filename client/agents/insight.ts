@@ -1,0 +1,71 @@
+// How the team and the hive are doing.
+import { flag, labels, oneOf } from '../../domain/fields.js';
+import { differenceInterval, mean, meanInterval, shareInterval } from '../../domain/statistics.js';
+import { everyone } from '../../domain/agents/team.js';
+import { firstLine } from '../../domain/text.js';
+import { firstAttempts, groupings, totalsBy } from '../../ledger/agents/metrics.js';
+import { latestReport, makeReport } from '../../activities/queen/reports.js';
+import { standings } from '../../activities/agents/roster.js';
+import { projectSpend } from '../../ledger/agents/usage.js';
+import { capability } from '../capability.js';
+
+/** In the order of the team file. With `domain`, scored as for an issue in those domains. */
+export const listAgents = capability({ domain: labels.default([]) }, (hive, { domain }) => {
+  const site = hive.site();
+  return standings(hive.ledger, site, everyone(site.team), domain).map(({ agent, cooling, full, ...scores }) => {
+    const { id, name = null, role, backend, model = null, max_parallel = null } = agent;
+    const facts = {
+      id,
+      name,
+      role,
+      backend,
+      model,
+      domain: agent.domain,
+      max_parallel,
+      stand_in: site.team.standIns.includes(agent),
+    };
+    return { ...facts, ...scores, cooling: cooling ? firstLine(cooling.reason) : null };
+  });
+});
+
+export const metrics = capability({ by: oneOf(groupings).default('agent') }, ({ ledger }, { by }) => ({
+  by,
+  groups: totalsBy(ledger, by).map(({ won, ...totals }) => ({
+    ...totals,
+    landed: won,
+    success_rate: totals.attempts > 0 ? won / totals.attempts : null,
+    cost_usd_per_landed: won > 0 ? totals.cost_usd / won : null,
+  })),
+  ...projectSpend(ledger),
+}));
+
+/** Compares the issues that got agents' notes with those that `notes_holdout` kept them from. Intervals are 95%. */
+export const notesMetrics = capability({}, ({ ledger }) => {
+  const issues = firstAttempts(ledger);
+  function group(heldOut: boolean) {
+    const own = issues.filter(({ held_out }) => held_out === heldOut);
+    const [landed, costs] = [own.filter(({ landed }) => landed).length, own.map(({ cost_usd }) => cost_usd)];
+    return {
+      issues: own.length,
+      first_attempt_landed: landed,
+      success_rate: own.length > 0 ? landed / own.length : null,
+      success_interval: shareInterval(landed, own.length),
+      mean_tokens: mean(own.map(({ tokens }) => tokens)) ?? null,
+      mean_cost_usd: mean(costs) ?? null,
+      cost_interval: meanInterval(costs) ?? null,
+    };
+  }
+  const [with_notes, without_notes] = [group(false), group(true)];
+  const tally = ({ first_attempt_landed: successes, issues: trials }: typeof with_notes) => ({ successes, trials });
+  return {
+    with_notes,
+    without_notes,
+    difference_interval: differenceInterval(tally(with_notes), tally(without_notes)) ?? null,
+  };
+});
+
+/** The latest scheduled report. One is made with `now`, and if there is none yet. */
+export const report = capability(
+  { now: flag.optional() },
+  (hive, { now }) => (!now && latestReport(hive.ledger)) || makeReport(hive.ledger, hive.site()),
+);

@@ -1,0 +1,78 @@
+// A person's commands. They take effect in the ledger at once, whether the hive runs or not.
+import { InputError } from '../../domain/errors.js';
+import { filled, flag, oneOf } from '../../domain/fields.js';
+import { priority } from '../../domain/queen/plan.js';
+import type { Command } from '../../domain/issues/steering.js';
+import * as commands from '../../ledger/issues/commands.js';
+import { agentId, editIssue } from '../../ledger/issues/filing.js';
+import { retryHeldWork } from '../../ledger/holds.js';
+import { setPaused } from '../../ledger/projects.js';
+import { capability, id, optionalWords, words } from '../capability.js';
+import type { Hive } from '../hive.js';
+import { issueJson } from './json.js';
+import { issueById } from './issues.js';
+
+const apply = ({ ledger }: Hive, id: string, command: Command) =>
+  issueJson(ledger, commands.applyCommand(ledger, id, command));
+const known = (hive: Hive, agent?: string) => agent && agentId(hive.readConfig().team, agent);
+
+/** Without an id, the project: nothing new starts or lands. */
+export const pause = capability({ id: id.optional() }, (hive, { id }) => {
+  if (id) return apply(hive, id, { action: 'pause' });
+  setPaused(hive.ledger, true);
+  return { paused: true };
+});
+
+/** Without an id, the project, and all that waited for a person to mend something is tried again. */
+export const resume = capability({ id: id.optional() }, (hive, { id }) => {
+  if (id) return apply(hive, id, { action: 'resume' });
+  setPaused(hive.ledger, false);
+  retryHeldWork(hive.ledger);
+  return { paused: false };
+});
+
+/** `canceled` has all that ended with it, and `freed` the dependents that may now start. */
+export const cancelIssue = capability(
+  { id, reason: optionalWords, cascade: flag.default(false), dry_run: flag.optional() },
+  (hive, { id, reason, cascade, dry_run }) => {
+    const reach = dry_run
+      ? commands.reachOfCancel(hive.ledger, id, cascade)
+      : commands.cancelIssue(hive.ledger, id, { reason, cascade });
+    return {
+      ...issueById(hive, id),
+      canceled: reach.canceled.map(({ id }) => id),
+      freed: reach.freed.map(({ id }) => id),
+    };
+  },
+);
+
+export const retryIssue = capability(
+  { id, notes: optionalWords, agent: filled.optional(), reset: flag.optional() },
+  (hive, { id, notes, agent, reset }) =>
+    apply(hive, id, { action: 'retry', text: notes, agent: known(hive, agent), reset }),
+);
+
+export const tell = capability({ id, text: words }, (hive, { id, text }) => apply(hive, id, { action: 'tell', text }));
+
+export const overrideIssue = capability(
+  {
+    id,
+    action: oneOf(['switch-agent', 'escalate', 'merge', 'priority']),
+    agent: filled.optional(),
+    to: priority.optional(),
+  },
+  (hive, { id, action, agent, to }) => {
+    if (action !== 'priority') return apply(hive, id, { action, agent: known(hive, agent) });
+    if (to === undefined) throw new InputError('The new priority is missing. Give it with --to.');
+    editIssue(hive.ledger, hive.readConfig().team, id, { priority: to });
+    return issueById(hive, id);
+  },
+);
+
+/** Sends work that is held for review through the refinery. */
+export const finalizeIssue = capability({ id }, (hive, { id }) => apply(hive, id, { action: 'approve' }));
+
+/** Returns work that is held for review to its agent. It uses no attempt. */
+export const rejectIssue = capability({ id, notes: words }, (hive, { id, notes }) =>
+  apply(hive, id, { action: 'reject', text: notes }),
+);

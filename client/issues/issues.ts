@@ -1,0 +1,124 @@
+// Filing and reading issues.
+import * as z from 'zod';
+import { findWorktree } from '../../system/git/pool.js';
+import { filled, flag, list, oneOf, whole } from '../../domain/fields.js';
+import { issueTypes, statuses, worktreeName } from '../../domain/issues/issue.js';
+import { limits } from '../../domain/limits.js';
+import { issueFields, plannedIssues } from '../../domain/queen/plan.js';
+import { isoTime } from '../../domain/time.js';
+import { listAttempts } from '../../ledger/issues/attempts.js';
+import * as dependencies from '../../ledger/issues/dependencies.js';
+import { evidenceText } from '../../ledger/events.js';
+import { editIssue, fileIssues } from '../../ledger/issues/filing.js';
+import * as issues from '../../ledger/issues/issues.js';
+import { fileEpic } from '../../ledger/queen/plans.js';
+import { readPlanFile } from '../../workers/files/plan-file.js';
+import { readUserFile } from '../../workers/files/user-files.js';
+import { runningWorker } from '../../workers/worker-record.js';
+import { capability, id } from '../capability.js';
+import type { Hive } from '../hive.js';
+import { issueJson } from './json.js';
+import { waitingFor } from './waiting.js';
+import { workflowUrl } from '../temporal-ui.js';
+
+export const issueById = (hive: Hive, id: string) => issueJson(hive.ledger, issues.getIssue(hive.ledger, id));
+
+/** A description from a file, or with `-` from standard input. */
+export const readDescription = (file: string) => readUserFile(file, limits.descriptionBytes);
+
+export const createIssue = capability(
+  { ...issueFields, depends_on: list(id).optional(), parent: id.optional() },
+  (hive, fields) => issueById(hive, fileIssues(hive.ledger, hive.readConfig().team, [fields])[0]!),
+);
+
+/** All or nothing. With `epic`, they are filed under a new epic of that title, which comes first in the result. */
+export const importIssues = capability(
+  { issues: plannedIssues, epic: issueFields.title.optional() },
+  (hive, { issues, epic }) => {
+    const { team } = hive.readConfig();
+    const ids = epic ? fileEpic(hive.ledger, team, { title: epic }, issues) : fileIssues(hive.ledger, team, issues);
+    return ids.map((id) => issueById(hive, id));
+  },
+);
+
+export const importFile = capability({ file: filled }, (hive, { file }) =>
+  fileIssues(hive.ledger, hive.readConfig().team, readPlanFile(file)).map((id) => issueById(hive, id)),
+);
+
+export const listIssues = capability(
+  {
+    status: list(oneOf(statuses, { 'in-progress': 'in_progress', cancelled: 'canceled' })).optional(),
+    type: list(oneOf(issueTypes)).optional(),
+    todo: flag.optional(),
+    sort: oneOf(issues.sortKeys).optional(),
+    reverse: flag.optional(),
+    limit: whole(1).optional(),
+  },
+  ({ ledger }, filter) => issues.listIssues(ledger, filter).map((issue) => issueJson(ledger, issue)),
+);
+
+export const showIssue = capability({ id }, (hive, { id }) => {
+  const { ledger, place } = hive;
+  const issue = issues.getIssue(ledger, id);
+  const json = issueJson(ledger, issue);
+  const attempts = listAttempts(ledger, issue.id).map(
+    ({ number, agent, outcome, summary, why, cause, evidence, started_at }) => {
+      return {
+        number,
+        agent,
+        outcome,
+        summary,
+        why,
+        cause,
+        output: evidenceText(ledger, evidence) || null,
+        started_at: isoTime(started_at),
+      };
+    },
+  );
+  return {
+    ...json,
+    stage: issue.stage,
+    reason: issue.reason,
+    waiting_for: waitingFor(hive.site(), ledger, issue, runningWorker(place) !== undefined),
+    attempts,
+    children: issues.childrenOf(ledger, issue.id).map(({ id, title, status }) => ({ id, title, status })),
+    worktree: findWorktree(place, worktreeName(issue.id, issue.progress))?.path ?? null,
+    temporal_url: attempts.length > 0 || issue.owner ? workflowUrl(hive, json.workflow_id) : null,
+  };
+});
+
+/** An empty text takes the value away. */
+const clearable = <Schema extends z.ZodType>(schema: Schema) =>
+  z.preprocess((value: z.input<Schema> | null) => (value === '' ? null : value), schema.nullable()).optional();
+
+const { title, description, priority, type, tags, domain, agent, model, deadline } = issueFields;
+
+export const updateIssue = capability(
+  {
+    id,
+    title: title.optional(),
+    ...{ description, priority, type, tags, domain },
+    ...{ parent: clearable(id), agent: clearable(agent), model: clearable(model), deadline: clearable(deadline) },
+  },
+  (hive, { id, ...edit }) => {
+    editIssue(hive.ledger, hive.readConfig().team, id, edit);
+    return issueById(hive, id);
+  },
+);
+
+export const addDependency = capability({ id, blocker: id }, (hive, { id, blocker }) => {
+  dependencies.addDependency(hive.ledger, id, blocker);
+  return issueById(hive, id);
+});
+
+export const removeDependency = capability({ id, blocker: id }, (hive, { id, blocker }) => {
+  dependencies.removeDependency(hive.ledger, id, blocker);
+  return issueById(hive, id);
+});
+
+/** Oldest first. */
+export const issueGraph = capability({ todo: flag.optional() }, ({ ledger }, { todo }) =>
+  issues.listIssues(ledger, { todo, sort: 'created' }).map(({ id, title, status, type, parent }) => {
+    return { id, title, status, type, parent, depends_on: dependencies.blockerIds(ledger, id) };
+  }),
+);

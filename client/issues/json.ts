@@ -1,0 +1,40 @@
+import type { Issue } from '../../domain/issues/issue.js';
+import { workflowId } from '../../domain/names.js';
+import { isoTime } from '../../domain/time.js';
+import { blockerIds } from '../../ledger/issues/dependencies.js';
+import type { Ledger } from '../../ledger/ledger.js';
+import { issueSpend } from '../../ledger/agents/usage.js';
+
+/** An issue as scripts get it. */
+export function issueJson(ledger: Ledger, issue: Issue) {
+  const {
+    id,
+    title,
+    description,
+    status,
+    priority,
+    type,
+    parent,
+    tags,
+    domain,
+    paused,
+    commit,
+    model,
+    candidates,
+    summary,
+  } = issue;
+  return {
+    ...{ id, title, description, status, priority, type, parent },
+    depends_on: blockerIds(ledger, id),
+    ...{ tags, domain, paused, commit },
+    workflow_id: workflowId(ledger.project, 'issue', id),
+    ...issueSpend(ledger, id),
+    agent: issue.progress.agent ?? issue.agent,
+    ...{ model, candidates, summary },
+    deadline: isoTime(issue.deadline),
+    created_at: isoTime(issue.created_at),
+    updated_at: isoTime(issue.updated_at),
+  };
+}
+
+export type IssueJson = ReturnType<typeof issueJson>;

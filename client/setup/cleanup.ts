@@ -1,0 +1,117 @@
+// Frees disk space. Unmerged work goes only when a person names its issue.
+import { randomUUID } from 'node:crypto';
+import { existsSync, readdirSync, rmSync, statSync } from 'node:fs';
+import { execa } from 'execa';
+import { git } from '../../system/git/git.js';
+import { isFree, listWorktrees, removeWorktree, takeOver, type Worktree } from '../../system/git/pool.js';
+import { branchOf, keptRef } from '../../system/git/staging.js';
+import { REFINERY_WORKTREE } from '../../activities/landing/verdicts.js';
+import { projectPath, runLog } from '../../system/project.js';
+import { InputError } from '../../domain/errors.js';
+import { flag, list } from '../../domain/fields.js';
+import { hasEnded } from '../../domain/issues/issue.js';
+import { sum } from '../../domain/statistics.js';
+import { findIssue, getIssue } from '../../ledger/issues/issues.js';
+import { runsOfFinalizedIssues } from '../../ledger/agents/runs.js';
+import { runningWorker } from '../../workers/worker-record.js';
+import { capability, id } from '../capability.js';
+import type { Hive } from '../hive.js';
+
+interface Leftover {
+  kind: 'worktree' | 'ref' | 'logs' | 'folder';
+  name: string;
+  /** The issue whose unmerged work it holds. */
+  issue: string | null;
+  bytes: number;
+  /** Whether it holds nothing that could be missed. */
+  spare: boolean;
+  remove?: () => unknown;
+}
+
+const issueIn = (name: string) => /(?:^|\/)(h-\w+)-\w+$/.exec(name)?.[1] ?? null;
+
+async function sizeOf(path: string): Promise<number> {
+  return 1024 * (parseInt((await execa('du', ['-sk', path], { reject: false })).stdout) || 0);
+}
+
+async function worktrees({ place }: Hive): Promise<Leftover[]> {
+  const isIdle = !runningWorker(place);
+  const describe = async (worktree: Worktree): Promise<Leftover> => {
+    // The refinery's and a reader's hold no work, but may be in use while the worker runs.
+    const holdsNoWork = worktree.name === REFINERY_WORKTREE || worktree.name.startsWith('scratch-');
+    const spare = isFree(worktree) || worktree.name.startsWith('removing-') || (isIdle && holdsNoWork);
+    const remove = () => {
+      // The worker may take a free one at this very moment, and only one of us gets it.
+      const taken = takeOver(place, worktree.name, `removing-${randomUUID()}`);
+      return taken && removeWorktree(place, taken);
+    };
+    return {
+      kind: 'worktree',
+      name: worktree.path,
+      issue: issueIn(worktree.name),
+      bytes: await sizeOf(worktree.path),
+      spare,
+      remove,
+    };
+  };
+  const leased = await Promise.all(listWorktrees(place).map(describe));
+  const folder = projectPath(place, 'worktrees');
+  const paths = existsSync(folder) ? readdirSync(folder).map((name) => projectPath(place, 'worktrees', name)) : [];
+  const strays = paths.filter((path) => !listWorktrees(place).some((worktree) => worktree.path === path));
+  const describeStray = async (name: string): Promise<Leftover> => ({
+    kind: 'folder',
+    name,
+    issue: null,
+    bytes: await sizeOf(name),
+    spare: false,
+  });
+  return [...leased, ...(await Promise.all(strays.map(describeStray)))];
+}
+
+async function refs({ root, ledger }: Hive): Promise<Leftover[]> {
+  const listed = await git(root, ['for-each-ref', '--format=%(refname)', keptRef(''), `refs/heads/${branchOf('')}`]);
+  return listed
+    .split('\n')
+    .filter((name) => findIssue(ledger, issueIn(name) ?? ''))
+    .map((name) => ({
+      kind: 'ref',
+      name,
+      issue: issueIn(name),
+      bytes: 0,
+      spare: false,
+      remove: () => git(root, ['update-ref', '-d', name]),
+    }));
+}
+
+function logs({ place, ledger }: Hive): Leftover[] {
+  const files = runsOfFinalizedIssues(ledger)
+    .flatMap((run) => [runLog(place, run), `${runLog(place, run)}.1`])
+    .filter(existsSync);
+  const bytes = sum(files.map((file) => statSync(file).size));
+  const remove = () => files.forEach((file) => rmSync(file, { force: true }));
+  return files.length > 0
+    ? [{ kind: 'logs', name: 'the output of agents on landed issues', issue: null, bytes, spare: true, remove }]
+    : [];
+}
+
+/** Removes spare worktrees and old logs, and the unmerged work of the issues in `discard`, which must have ended. */
+export const cleanup = capability(
+  { dry_run: flag.default(false), discard: list(id).default([]) },
+  async (hive, { dry_run, discard }) => {
+    const discarded = discard.map((id) => getIssue(hive.ledger, id));
+    for (const { id, status } of discarded) {
+      if (!hasEnded(status)) throw new InputError(`${id} is ${status}, and still needs its work. Cancel it first.`);
+    }
+    const all = [...(await worktrees(hive)), ...(await refs(hive)), ...logs(hive)];
+    const going = all.filter(({ spare, issue }) => spare || discarded.some(({ id }) => id === issue));
+    if (!dry_run) for (const { remove } of going) await remove?.();
+    const shown = ({ kind, name, issue, bytes }: Leftover) => ({ kind, name, issue, bytes });
+    const kept = all.filter((leftover) => !going.includes(leftover));
+    return {
+      dry_run,
+      freed_bytes: sum(going.map(({ bytes }) => bytes)),
+      removed: going.map(shown),
+      kept: kept.map(shown),
+    };
+  },
+);

@@ -1,0 +1,125 @@
+// Checks of the set-up, each with its fix.
+import { existsSync } from 'node:fs';
+import { programOf } from '../../system/processes/command-line.js';
+import { lowDisk } from '../../system/machine.js';
+import type { Site } from '../../system/project.js';
+import type { Agent } from '../../domain/agents/agent.js';
+import { HiveError, messageOf } from '../../domain/errors.js';
+import { flag } from '../../domain/fields.js';
+import { firstLine } from '../../domain/text.js';
+import { listHolds, retryHeldWork } from '../../ledger/holds.js';
+import { getProject } from '../../ledger/projects.js';
+import { stopWorker } from '../../workers/control.js';
+import { activeAgents, billingWarning, probe, sandboxProblem } from '../../workers/preflight.js';
+import { repositoryProblem } from '../../workers/project.js';
+import { findTemporal, provideTemporal } from '../../workers/temporal/program.js';
+import { runningWorker } from '../../workers/worker-record.js';
+import { capability } from '../capability.js';
+import type { Hive } from '../hive.js';
+
+export interface Check {
+  name: string;
+  status: 'ok' | 'warning' | 'failed';
+  /** What was found, and for a problem what mends it. */
+  detail: string;
+}
+
+type Finding = Omit<Check, 'name'>;
+
+const ok = (detail: string): Finding => ({ status: 'ok', detail });
+const warning = (detail: string): Finding => ({ status: 'warning', detail });
+const failed = (detail: string): Finding => ({ status: 'failed', detail });
+const unless = (problem: string | undefined, fine: string, as = failed) => (problem ? as(problem) : ok(fine));
+
+async function checkAgent(site: Site, { id, backend, command }: Agent, env: NodeJS.ProcessEnv): Promise<Finding> {
+  if (!command) return failed(`It has no program. Set agent_command, or \`command\` for ${id} in .hive/team.yaml.`);
+  if (backend === 'command' || backend === 'acp') {
+    // To run a plain command would be to set it to work.
+    const program = programOf(site.root, command);
+    const isMissing = program && !existsSync(program) && (await probe(site, 'command -v', [program], env)).failed;
+    return isMissing
+      ? failed(`${program} is not there. Correct the agent's command.`)
+      : ok(`${backend}: ${firstLine(command)}`);
+  }
+  const version = await probe(site, command, ['--version'], env);
+  if (version.failed) return failed(`\`${command}\` cannot run. Install it, or set ${backend}_cmd or another backend.`);
+  // Codex says that it is not logged in even where a key in the environment works.
+  const isLoggedOut = backend === 'claude' && (await probe(site, command, ['auth', 'status'], env)).failed;
+  return isLoggedOut ? failed('Claude Code is not logged in. Run `claude auth login`.') : ok(firstLine(version.stdout));
+}
+
+async function checkTemporal({ settings }: Site, hive: Hive, fix?: boolean): Promise<Finding> {
+  if (settings.temporal_external) {
+    const { connect } = await import('../../workers/temporal/connection.js');
+    const { connection, endpoint } = await connect();
+    await connection.close();
+    return ok(`${endpoint.address}, namespace ${endpoint.namespace}`);
+  }
+  const program = fix ? await provideTemporal(settings.temporal_bin, hive.say) : findTemporal(settings.temporal_bin);
+  return program
+    ? ok(program)
+    : warning('It is not installed. The first start installs it, and so does `hive doctor --fix`.');
+}
+
+async function checkWorker({ place, ledger }: Hive, fix?: boolean): Promise<Finding> {
+  const worker = runningWorker(place);
+  if (worker) return ok(`running as process ${worker.pid}`);
+  if (!getProject(ledger).dispatching) return ok('stopped');
+  if (!fix)
+    return warning(
+      'It was killed, and its agents may be left. `hive start` goes on; `hive doctor --fix` only ends them.',
+    );
+  await stopWorker(place, ledger);
+  return ok('stopped, and what the killed worker left was ended');
+}
+
+function checkHolds({ ledger }: Hive, fix?: boolean): Finding {
+  const reasons = listHolds(ledger).flatMap(({ person, reason }) => (person ? [firstLine(reason)] : []));
+  if (reasons.length === 0) return ok('nothing holds work up');
+  if (fix) retryHeldWork(ledger);
+  return fix
+    ? ok('all that was held up is tried again')
+    : warning(`${reasons.join(' ')} Once mended, \`hive doctor --fix\` tries again.`);
+}
+
+function checksFor(hive: Hive, site: Site, fix?: boolean): Record<string, () => Finding | Promise<Finding>> {
+  const { test_command: tests, sandbox } = site.settings;
+  const untested =
+    tests === undefined
+      ? 'test_command is not set, so all work is held for review.'
+      : 'test_command is empty, so work lands untested.';
+  return {
+    settings: () => unless(hive.readConfig().warnings.join(' '), 'valid', warning),
+    repository: () => unless(repositoryProblem(site), `work lands on ${site.target}`),
+    tests: () => (tests ? ok(tests) : warning(`${untested} Set it in .hive.toml.`)),
+    ...Object.fromEntries(
+      activeAgents(site).map((agent) => [`agent ${agent.id}`, () => checkAgent(site, agent, hive.env)]),
+    ),
+    billing: async () => unless(await billingWarning(site, hive.env), 'no API key hides a login', warning),
+    sandbox: async () =>
+      unless(await sandboxProblem(site, hive.env), sandbox ? 'on' : 'off: agents can do all that you can'),
+    temporal: () => checkTemporal(site, hive, fix),
+    disk: () => unless(lowDisk(site.home, site.settings)?.reason, 'there is room'),
+    ledger: () =>
+      unless(
+        hive.ledger.column<string>('PRAGMA quick_check').find((row) => row !== 'ok'),
+        'sound',
+      ),
+    worker: () => checkWorker(hive, fix),
+    holds: () => checkHolds(hive, fix),
+  };
+}
+
+/** With `fix` it installs Temporal, ends what a killed worker left, and tries held work again. */
+export const doctor = capability({ fix: flag.optional() }, async (hive, { fix }) => {
+  const checks: Check[] = [];
+  for (const [name, check] of Object.entries(checksFor(hive, hive.newSite(), fix))) {
+    try {
+      checks.push({ name, ...(await check()) });
+    } catch (error) {
+      if (!(error instanceof HiveError)) throw error;
+      checks.push({ name, ...failed(messageOf(error)) });
+    }
+  }
+  return { ok: checks.every(({ status }) => status !== 'failed'), checks };
+});

@@ -1,0 +1,97 @@
+// A run is one agent doing one task. Every role, backend and swarm goes through the same two activities with these.
+import type { Role } from './agent.js';
+import type { Wait } from '../config.js';
+import type { Claim, Failure, Snag, Work } from '../issues/issue.js';
+import type { SwarmKind, Turn } from '../swarms/swarm.js';
+
+export type SwarmTask = { kind: SwarmKind } & Turn;
+
+export type Task =
+  | { kind: 'work'; attempt: number; worktree: string; candidate?: number }
+  | { kind: 'mend'; worktree: string; snag: Snag }
+  | { kind: 'critique'; work?: Work }
+  | { kind: 'route' }
+  | { kind: 'answer' }
+  | { kind: 'summary'; epic: string }
+  | { kind: 'scout'; plan: string }
+  | { kind: 'plan'; plan: string }
+  | { kind: 'vote'; vote: string }
+  | SwarmTask;
+
+export type TaskKind = Task['kind'];
+
+export const isSwarmTask = (task: Task): task is SwarmTask => 'swarm' in task;
+export const worktreeOf = (task: Task) => ('worktree' in task ? task.worktree : undefined);
+
+export const roleFor: Record<TaskKind, Role> = {
+  work: 'worker',
+  mend: 'refinery',
+  critique: 'critic',
+  route: 'router',
+  answer: 'queen',
+  summary: 'queen',
+  scout: 'scout',
+  plan: 'queen',
+  vote: 'collective-intelligence',
+  board: 'worker',
+  flock: 'worker',
+};
+
+/** A workflow's request for an agent. */
+export interface Casting<T extends Task = Task> {
+  task: T;
+  claim?: Claim;
+  /** This agent and no other. */
+  only?: string;
+  /** This agent, unless its backend is out. */
+  prefer?: string;
+  /** Not these, where there is anyone else. */
+  avoid?: string[];
+  /** In place of `attempt_timeout`. */
+  timeoutMs?: number;
+}
+
+export type Assignment =
+  /** A `movable` run is placed anew if it waits long for its machine, since another may have room by then. */
+  | {
+      kind: 'assigned';
+      agent: string;
+      host?: string;
+      movable?: boolean;
+      heartbeatMs: number;
+      share: { key: string; weight: number };
+    }
+  | ({ kind: 'wait' } & Wait)
+  | { kind: 'halted'; reason: string }
+  | { kind: 'superseded' };
+
+/** The part of each task's result that workflows decide on. The rest stays in the ledger. */
+export interface Answers {
+  work: { status: 'success' | 'blocked' | 'escalate'; requires_approval?: boolean };
+  mend: { status: 'merged' | 'rejected' | 'needs_human' };
+  critique: { status: 'pass' | 'fail' };
+  route: { domain: string[] };
+  answer: { answered: boolean };
+  summary: object;
+  scout: object;
+  plan: object;
+  vote: { vote?: 'yes' | 'no' | 'abstain'; choice?: string };
+  board: object;
+  flock: object;
+}
+
+/** `evidence` is the event that holds the summary or the reason in full. */
+export type Outcome<Answer = Answers[TaskKind]> =
+  | { kind: 'answered'; answer: Answer; summary: string; evidence?: number; work?: Work & { lines: number } }
+  | ({ kind: 'failed' } & Failure)
+  /** A cap was reached, or the program keeps dying. Only a person can go on. */
+  | { kind: 'halted'; reason: string }
+  | { kind: 'crashed'; reason: string; progressed: boolean }
+  /** Not now, and through no fault of the work. The ledger knows why, and until when. */
+  | { kind: 'deferred' };
+
+export type Finished<Answer> = Exclude<Outcome<Answer>, { kind: 'crashed' | 'deferred' }> & {
+  run: string;
+  agent?: string;
+  host?: string;
+};

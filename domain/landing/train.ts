@@ -1,0 +1,32 @@
+import type { Claim } from '../issues/issue.js';
+
+/** An issue's commit in a stack. */
+export interface Car extends Claim {
+  commit: string;
+}
+
+export interface Train {
+  /** The target's tip, and the cars stacked on it, oldest first. */
+  base: string;
+  cars: Car[];
+}
+
+/** What the refinery finds when it looks at the queue and the target. */
+export type Survey =
+  /** `watch`: something outside the ledger may change by itself, such as a local edit or a red target. */
+  | { kind: 'idle'; watch: boolean; until?: number }
+  | { kind: 'unknown_target'; commit: string }
+  /** No test command is set, or an empty one. */
+  | ({ kind: 'untested' } & Train)
+  | ({ kind: 'train' } & Train)
+  /** `untried` are the issues that have not been tried on this red target yet. */
+  | ({ kind: 'red_target'; untried: string[] } & Train);
+
+/**
+ * `mark` names the commit and the command that passed on it. `evidence` is the event that holds the output. `held`: the
+ * tests could not run, and the ledger says why.
+ */
+export type Verdict = { kind: 'green'; mark: string } | { kind: 'red'; evidence: number } | { kind: 'held' };
+
+/** `moved`: the target did. `changed`: the queue did, or landing is held up. */
+export type Landing = 'landed' | 'moved' | 'changed';

@@ -1,0 +1,41 @@
+// The past as spans of time: who ran when, and what the refinery tested.
+import type { HiveEvent } from '../../domain/events.js';
+import type { Ledger } from '../ledger.js';
+import type { Run } from './runs.js';
+
+interface Window {
+  since: number;
+  limit: number;
+}
+
+/** The latest runs that had not ended by `since`, oldest first. */
+export function runsSince(ledger: Ledger, window: Window): (Run & { started_at: number; title: string | null })[] {
+  return ledger
+    .all<Run & { started_at: number; title: string | null }>(
+      `SELECT runs.*, issues.title FROM runs LEFT JOIN issues ON issues.id = runs.issue
+       WHERE runs.project = :project AND started_at IS NOT NULL AND coalesce(ended_at, :since) >= :since
+       ORDER BY started_at DESC LIMIT :limit`,
+      window,
+    )
+    .reverse();
+}
+
+type Test = Pick<HiveEvent<'tested'>, 'id' | 'at' | 'data'>;
+
+/** Oldest first. */
+export function testsSince(ledger: Ledger, window: Window): Test[] {
+  return ledger
+    .all<Test>(
+      `SELECT id, at, data FROM events WHERE project = :project AND type = 'tested' AND at >= :since
+       ORDER BY id DESC LIMIT :limit`,
+      window,
+    )
+    .reverse();
+}
+
+/** Null if those tests passed. Only a test with the issue on top of the stack is a verdict on that issue. */
+export function lastTestOutput(ledger: Ledger, issue: string): string | null {
+  const sql = `SELECT detail FROM events WHERE project = :project AND type = 'tested' AND data ->> '$.issues[#-1]' = :issue
+    ORDER BY id DESC LIMIT 1`;
+  return ledger.column<string | null>(sql, { issue })[0] ?? null;
+}

@@ -1,0 +1,148 @@
+// What must be known of a swarm to take it up again. Its logs and artifacts are in its folder.
+import { InputError } from '../../domain/errors.js';
+import { CHANGED, WAKE, workflowId } from '../../domain/names.js';
+import type { Settings } from '../../domain/settings.js';
+import type { Ending, Round, Steering, SwarmKind, SwarmState, Turn } from '../../domain/swarms/swarm.js';
+import { stateAfter } from '../../domain/swarms/swarm.js';
+import { isoTime } from '../../domain/time.js';
+import type { Topology, Wiring } from '../../domain/swarms/topology.js';
+import { documents } from '../documents.js';
+import { callErrand, closeErrand } from '../jobs.js';
+import { record } from '../events.js';
+import type { Ledger } from '../ledger.js';
+import { post } from '../outbox.js';
+import { dayOverBudget, SPEND, type Spend } from '../agents/usage.js';
+import { removeWaitersOf } from '../agents/waiters.js';
+
+/** Its steering is the last that could be read from its folder. */
+export interface Swarm extends Steering {
+  id: string;
+  kind: SwarmKind;
+  launch: number;
+  agents: number;
+  state: SwarmState;
+  /** Those that are complete. */
+  rounds: number;
+  phase: Topology;
+  deadline?: number;
+  ending?: Ending;
+  started_at: number;
+  ended_at?: number;
+}
+
+/** A flock as its present round began. Every agent of the round is shown this, however late its slot comes. */
+export interface RoundStart extends Round {
+  id: string;
+  steering: Steering;
+  wiring: Wiring;
+  logs: { bytes: number; activeAt: number | null; last?: string }[];
+  fingerprint: string;
+}
+
+export interface TurnEnd {
+  failed: boolean;
+  summary: string;
+  artifacts?: string[];
+}
+
+export const swarms = documents<Swarm>('swarm');
+export const roundStarts = documents<RoundStart>('round');
+/** Only each agent's latest. */
+const turns = documents<{ id: string } & Turn & TurnEnd>('turn');
+
+export const isOpen = ({ state }: Swarm) => state === 'running' || state === 'paused';
+export const presentRound = ({ id, launch, rounds }: Swarm): Round => ({ swarm: id, launch, round: rounds + 1 });
+export const isSameRound = (a: Round | undefined, b: Round) => a?.launch === b.launch && a.round === b.round;
+export const workflowOf = (ledger: Ledger, { kind, id }: Swarm) => workflowId(ledger.project, kind, id);
+
+/** The swarm, if it is still in this round. */
+export function swarmIn(ledger: Ledger, round: Round): Swarm | undefined {
+  const swarm = swarms.get(ledger, round.swarm);
+  return isOpen(swarm) && isSameRound(presentRound(swarm), round) ? swarm : undefined;
+}
+
+const announce = (ledger: Ledger, { id, kind, state, ending }: Swarm) =>
+  record(ledger, 'swarm', { swarm: id, kind, state, reason: ending?.reason });
+
+export type Launch = Pick<Swarm, 'id' | 'kind' | 'agents' | 'deadline' | keyof Steering>;
+
+export function launchSwarm(ledger: Ledger, launch: Launch): Swarm {
+  return ledger.transaction(() => {
+    const old = swarms.find(ledger, launch.id);
+    if (old && isOpen(old)) {
+      throw new InputError(
+        `The ${old.kind} ${old.id} is still ${old.state}. Use another --name, or \`hive ${old.kind} direct ${old.id}\` with --resume or --stop.`,
+      );
+    }
+    // So that it is listed as the newest.
+    swarms.remove(ledger, launch.id);
+    const fresh = { state: 'running', rounds: 0, phase: 'amorphous', started_at: Date.now() } as const;
+    const swarm = swarms.put(ledger, { ...launch, ...fresh, launch: (old?.launch ?? 0) + 1 });
+    announce(ledger, swarm);
+    callErrand(ledger, swarm.kind, swarm.id);
+    return swarm;
+  });
+}
+
+/** Turns that wait for an agent ask again, and so learn that they are no longer due. */
+function releaseWaiters(ledger: Ledger, swarm: Swarm): void {
+  removeWaitersOf(ledger, workflowOf(ledger, swarm));
+  post(ledger, workflowOf(ledger, swarm), WAKE);
+}
+
+export function setSwarmPaused(ledger: Ledger, id: string, paused: boolean): void {
+  ledger.transaction(() => {
+    const [swarm, state] = [swarms.get(ledger, id), paused ? 'paused' : 'running'] as const;
+    if (!isOpen(swarm) || swarm.state === state) return;
+    announce(ledger, swarms.change(ledger, id, { state }));
+    releaseWaiters(ledger, swarm);
+    callErrand(ledger, swarm.kind, id);
+  });
+}
+
+/** Agents that are still at work learn of it at their next check-in, and stop. */
+export function endSwarm(ledger: Ledger, id: string, ending: Ending): void {
+  ledger.transaction(() => {
+    const swarm = swarms.get(ledger, id);
+    if (!isOpen(swarm)) return;
+    announce(ledger, swarms.change(ledger, id, { state: stateAfter[ending.by], ending, ended_at: Date.now() }));
+    roundStarts.remove(ledger, id);
+    closeErrand(ledger, swarm.kind, id);
+    releaseWaiters(ledger, swarm);
+    post(ledger, workflowOf(ledger, swarm), CHANGED);
+  });
+}
+
+/** Why the swarm may not go on, whatever its agents have left to do. */
+export function limitReached(ledger: Ledger, settings: Settings, { deadline }: Swarm): Ending | undefined {
+  if (deadline !== undefined && deadline <= Date.now())
+    return { by: 'deadline', reason: `It reached its deadline, ${isoTime(deadline)}.` };
+  const cap = dayOverBudget(ledger, settings);
+  return cap && { by: 'cap', reason: `It reached a cap. ${cap.reason}` };
+}
+
+const turnId = (swarm: string, index: number) => `${swarm}/${index}`;
+
+export function endTurn(ledger: Ledger, { swarm, launch, round, index }: Turn, end: TurnEnd): void {
+  const turn = { swarm, launch, round, index };
+  if (swarmIn(ledger, turn)) turns.put(ledger, { id: turnId(swarm, index), ...turn, ...end });
+}
+
+/** By index: each agent's latest turn in this launch, if it has had one. */
+export function latestTurns(ledger: Ledger, { id, launch, agents }: Swarm): ((Turn & TurnEnd) | undefined)[] {
+  const found = Array.from({ length: agents }, (_, index) => turns.find(ledger, turnId(id, index)));
+  return found.map((turn) => (turn?.launch === launch ? turn : undefined));
+}
+
+export function isTurnDue(ledger: Ledger, settings: Settings, turn: Turn): boolean {
+  const swarm = swarmIn(ledger, turn);
+  if (swarm?.state !== 'running' || limitReached(ledger, settings, swarm)) return false;
+  return !isSameRound(turns.find(ledger, turnId(turn.swarm, turn.index)), turn);
+}
+
+export function swarmSpend(ledger: Ledger, swarm: Swarm): Spend {
+  return ledger.get(
+    `SELECT ${SPEND} FROM runs JOIN usage ON run = runs.id WHERE workflow = :workflow AND created_at >= :since`,
+    { workflow: workflowOf(ledger, swarm), since: swarm.started_at },
+  )!;
+}

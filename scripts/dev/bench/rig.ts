@@ -1,0 +1,130 @@
+// A temporary repository with a hive of its own, driven through the built command line in an empty environment.
+import { execFileSync, spawn, spawnSync } from 'node:child_process';
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join, resolve } from 'node:path';
+import { stringify } from 'smol-toml';
+import type { Status } from '../../../client/status.js';
+
+export const HIVE = resolve('dist/hive.js');
+export const WRITE_A_FILE = 'echo work > "$HIVE_ISSUE_ID.txt"';
+
+/** In seconds. */
+export function timed(work: () => unknown): number {
+  const began = performance.now();
+  work();
+  return (performance.now() - began) / 1000;
+}
+
+export const median = (values: number[]) => values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)]!;
+
+export const thrice = (measure: () => number) => median([measure(), measure(), measure()]);
+
+/** For a measurement that two figures need. */
+export function once<T>(measure: () => T): () => T {
+  let result: T | undefined;
+  return () => (result ??= measure());
+}
+
+export const independent = (issues: number) =>
+  Array.from({ length: issues }, (_, index) => ({ title: `Issue ${index}` }));
+
+export class Rig {
+  readonly folder = mkdtempSync(join(tmpdir(), 'hive-bench-'));
+  readonly root = join(this.folder, 'project');
+  readonly env: NodeJS.ProcessEnv = {
+    PATH: process.env.PATH,
+    HOME: process.env.HOME,
+    GIT_CONFIG_GLOBAL: '/dev/null',
+    HIVE_HOME: join(this.folder, 'home'),
+  };
+
+  constructor(settings: object = {}, files = 1) {
+    for (let file = 0; file < files; file++) {
+      const folder = join(this.root, 'src', String(Math.floor(file / 100)));
+      mkdirSync(folder, { recursive: true });
+      writeFileSync(join(folder, `${file}.txt`), `File ${file}\n`.repeat(50));
+    }
+    const usual = { backend: 'command', agent_command: WRITE_A_FILE, test_command: '', max_agents: 8 };
+    writeFileSync(join(this.root, '.hive.toml'), stringify({ hive: { ...usual, ...settings } }));
+    this.shell('git init -q -b main && git config user.name Bench && git config user.email bench@example.invalid');
+    this.shell('git add -A && git -c gc.auto=0 commit -qm Start && git repack -adq');
+  }
+
+  shell(script: string): string {
+    return execFileSync('sh', ['-ec', script], { cwd: this.root, env: this.env, encoding: 'utf8' });
+  }
+
+  node(...args: string[]): string {
+    const { status, stdout, stderr } = spawnSync(process.execPath, args, {
+      cwd: this.root,
+      env: this.env,
+      encoding: 'utf8',
+      maxBuffer: Infinity,
+    });
+    if (status !== 0) throw new Error(`${args.join(' ')} exited with ${status}: ${stderr.slice(-2000)}`);
+    return stdout;
+  }
+
+  hive<Result = Status>(...args: string[]): Result {
+    return JSON.parse(this.node(HIVE, '--json', ...args)) as Result;
+  }
+
+  file(issues: object[]): { id: string; workflow_id: string }[] {
+    writeFileSync(join(this.folder, 'plan.json'), JSON.stringify({ issues }));
+    return this.hive('import', join(this.folder, 'plan.json'));
+  }
+
+  /** Starts the hive, and lets it test the target. */
+  start(): this {
+    this.hive('start');
+    this.hive('run');
+    return this;
+  }
+
+  pids(): [worker: number, server: number, gitClerk: number] {
+    const { pid, temporal } = this.hive('status');
+    return [pid!, temporal.pid!, Number(this.shell(`pgrep -P ${pid} -f git-process`))];
+  }
+
+  /** What `work` gives, and the megabytes that the hive's processes had together at each second of it. */
+  watchingMemory<T>(work: () => T): [T, number[]] {
+    const script = `while sleep 1; do ps -o rss= -p ${this.pids().join()} | awk '{ kb += $1 } END { print kb }'; done > memory`;
+    const sampler = spawn('sh', ['-c', script], { cwd: this.folder, stdio: 'ignore' });
+    try {
+      return [
+        work(),
+        this.shell('cat ../memory')
+          .trim()
+          .split('\n')
+          .map((kb) => Math.round(Number(kb) / 1024)),
+      ];
+    } finally {
+      sampler.kill();
+    }
+  }
+
+  /** Seconds from the call of `hive import` until `hive run` has returned with all of them landed. */
+  land(issues: object[]): number {
+    const landed = () => Number(this.shell('git rev-list --count main'));
+    const before = landed();
+    const seconds = timed(() => [this.file(issues), this.hive('run')]);
+    if (landed() - before !== issues.length)
+      throw new Error(`Only ${landed() - before} of ${issues.length} issues landed.`);
+    return seconds;
+  }
+
+  /** Gives what `work` gives, and then removes everything. */
+  use<T>(work: (rig: this) => T): T {
+    const close = () => {
+      this.hive('stop', '--all');
+      rmSync(this.folder, { recursive: true, force: true });
+    };
+    let result;
+    try {
+      return (result = work(this)) instanceof Promise ? (result.finally(close) as T) : result;
+    } finally {
+      if (!(result instanceof Promise)) close();
+    }
+  }
+}

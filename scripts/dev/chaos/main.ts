@@ -1,0 +1,88 @@
+// `npm run chaos -- --seed N`. The seed fixes the backlog and the dice; what the hive is doing at each kill varies.
+import { rmSync } from 'node:fs';
+import { Command, InvalidArgumentError } from 'commander';
+import { messageOf } from '../../../domain/errors.js';
+import { MINUTE, SECOND } from '../../../domain/time.js';
+import { audit } from './audit.js';
+import { dealJobs, planOf } from './backlog.js';
+import { kill, wreakHavoc } from './kills.js';
+import { Random } from './random.js';
+import { Stage } from './stage.js';
+
+interface Size {
+  issues: number;
+  kills: number;
+}
+
+const seconds = (ms?: number) => (ms === undefined ? 'not measured' : `${(ms / SECOND).toFixed(1)} s`);
+
+function recovery(timesMs: number[]): string {
+  const sorted = timesMs.toSorted((a, b) => a - b);
+  return `at work again after ${sorted.length} starts: median ${seconds(sorted[sorted.length >> 1])}, worst ${seconds(sorted.at(-1))}`;
+}
+
+async function runSeed(seed: number, { issues, kills }: Size): Promise<{ passed: boolean; recoveriesMs: number[] }> {
+  const began = Date.now();
+  const jobs = dealJobs(issues, new Random(`backlog ${seed}`));
+  const stage = new Stage(jobs.map(({ shared }) => shared));
+  function leave(): never {
+    // An orderly stop would be undone by the next start.
+    while (kill(stage));
+    process.exit(130);
+  }
+  process.once('SIGINT', leave).once('SIGTERM', leave);
+  try {
+    await stage.hive('import', stage.put('plan.json', JSON.stringify(planOf(jobs))));
+    const runs = jobs.reduce((sum, { failures }) => sum + 1 + failures, 0);
+    const { recoveriesMs, ...toll } = await wreakHavoc(stage, new Random(`kills ${seed}`), kills, runs);
+    stage.put('calm', '');
+    await stage.attempt(['run'], { timeout: 2 * MINUTE + issues * 10 * SECOND });
+    await stage.hive('stop');
+
+    const { landed, escalated, conflicts, problems } = await audit(stage, jobs);
+    const passed = problems.length === 0;
+    const counts = `${issues} issues, ${landed} landed, ${escalated} escalated, ${conflicts} conflicts, ${toll.kills} kills`;
+    console.log(
+      `seed ${seed}: ${passed ? 'passed' : 'FAILED'} in ${seconds(Date.now() - began)}; ${counts}; ${recovery(recoveriesMs)}`,
+    );
+    if (passed) rmSync(stage.folder, { recursive: true });
+    else console.error([...problems, `It is all kept in ${stage.folder}`].join('\n'));
+    return { passed, recoveriesMs };
+  } catch (error) {
+    await stage.attempt(['stop']);
+    console.log(`seed ${seed}: FAILED. ${messageOf(error)} It is all kept in ${stage.folder}`);
+    return { passed: false, recoveriesMs: [] };
+  } finally {
+    process.off('SIGINT', leave).off('SIGTERM', leave);
+  }
+}
+
+function whole(text: string): number {
+  if (!/^[1-9]\d{0,5}$/.test(text)) throw new InvalidArgumentError('It must be a whole number from 1.');
+  return Number(text);
+}
+
+function addSeeds(text: string, earlier: number[] = []): number[] {
+  const ranges = text.split(',').map((range) => range.split('-').map(whole));
+  const seeds = ranges.flatMap(([from = 0, to = from]) =>
+    Array.from({ length: Math.abs(to - from) + 1 }, (_, index) => Math.min(from, to) + index),
+  );
+  return [...earlier, ...seeds];
+}
+
+const { seed: seeds = [1], ...size } = new Command('npm run chaos --')
+  .description('Kills a working hive again and again, and checks that nothing was lost, repeated or left behind')
+  .option('--seed <seeds...>', 'such as 7, 1,4 or 1-10 (default: 1)', addSeeds)
+  .option('--issues <number>', 'in the backlog', whole, 100)
+  .option('--kills <number>', 'moments at which processes get SIGKILL', whole, 50)
+  .parse()
+  .opts<Size & { seed?: number[] }>();
+
+const results = [];
+for (const seed of seeds) results.push(await runSeed(seed, size));
+const passed = results.filter((result) => result.passed).length;
+if (seeds.length > 1)
+  console.log(
+    `${passed} of ${seeds.length} seeds passed; ${recovery(results.flatMap(({ recoveriesMs }) => recoveriesMs))}`,
+  );
+process.exitCode = passed === seeds.length ? 0 : 1;

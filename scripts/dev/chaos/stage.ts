@@ -1,0 +1,85 @@
+// A temporary repository with a hive and a Temporal server of its own, driven through the built command line.
+import { mkdirSync, mkdtempSync, readFileSync, realpathSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { execa, execaSync } from 'execa';
+
+/** The bundle lies in dist/. */
+const packageFile = (path: string) => fileURLToPath(new URL(`../${path}`, import.meta.url));
+
+const SETTINGS = `[hive]
+backend = "command"
+agent_command = 'exec sh "$CHAOS_AGENT"'
+test_command = 'sleep 0.1; ! ls red-* 2>/dev/null && echo "green $(git rev-parse HEAD)" >> "$CHAOS_STAGE/journal"'
+max_agents = 4
+# Scripted failures are instant, and would set off both of these rules.
+anomaly_failure_threshold = 0
+emergency_failure_threshold = 0
+`;
+
+export class Stage {
+  readonly folder = realpathSync(mkdtempSync(join(tmpdir(), 'hive-chaos-')));
+  readonly root = join(this.folder, 'repository');
+  private readonly env = {
+    // The cache folder, where Temporal is installed, stays the user's.
+    ...Object.fromEntries(
+      Object.entries(process.env).filter(([name]) =>
+        /^(PATH|HOME|XDG_CACHE_HOME|HIVE_TEMPORAL_BIN|HIVE_OWNER_.*)$/.test(name),
+      ),
+    ),
+    GIT_CONFIG_GLOBAL: '/dev/null',
+    HIVE_HOME: join(this.folder, 'home'),
+    CHAOS_AGENT: packageFile('scripts/dev/chaos/agent.sh'),
+    CHAOS_STAGE: this.folder,
+  };
+
+  constructor(files: string[]) {
+    mkdirSync(this.root);
+    for (const file of files) writeFileSync(join(this.root, file), 'first\n');
+    writeFileSync(join(this.root, '.hive.toml'), SETTINGS);
+    this.put('journal', '');
+    this.git('init', '--quiet', '--initial-branch=main');
+    this.git('config', 'user.name', 'Chaos');
+    this.git('config', 'user.email', 'chaos@example.invalid');
+    this.git('add', '--all');
+    this.git('commit', '--quiet', '--message', 'Start');
+  }
+
+  put(name: string, content: string): string {
+    writeFileSync(join(this.folder, name), content);
+    return join(this.folder, name);
+  }
+
+  /** The lines that git prints. */
+  git(...args: string[]): string[] {
+    const { stdout } = execaSync('git', args, { cwd: this.root, env: this.env, extendEnv: false });
+    return stdout.split('\n').filter(Boolean);
+  }
+
+  /** A command that may fail. A worker that it starts hands `env` on to its agents. */
+  attempt(args: string[], { env, timeout }: { env?: Record<string, string>; timeout?: number } = {}) {
+    const options = { cwd: this.root, env: { ...this.env, ...env }, extendEnv: false, reject: false, timeout };
+    return execa(process.execPath, [packageFile('dist/hive.js'), '--json', ...args], options);
+  }
+
+  async hive<Result>(...args: string[]): Promise<Result> {
+    const { failed, stdout, stderr } = await this.attempt(args);
+    if (failed) throw new Error(`hive ${args.join(' ')} failed: ${stderr}`);
+    return JSON.parse(stdout) as Result;
+  }
+
+  /** The rest of each line of the journal that begins with these words. */
+  journal(lead: string): string[] {
+    const lines = readFileSync(join(this.folder, 'journal'), 'utf8').split('\n');
+    return lines.filter((line) => line.startsWith(`${lead} `)).map((line) => line.slice(lead.length + 1));
+  }
+
+  /** Every process that descends from this stage's commands. Their environment tells, so no other is ever touched. */
+  processes(): { pid: number; command: string }[] {
+    const lines = execaSync('ps', ['axeww', '-o', 'pid=,command=']).stdout.split('\n');
+    return lines
+      .filter((line) => `${line} `.includes(` CHAOS_STAGE=${this.folder} `))
+      .map((line) => ({ pid: parseInt(line), command: line.replace(/^\s*\d+ | [A-Z_]+=.*/g, '') }));
+  }
+}

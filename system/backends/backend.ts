@@ -1,0 +1,60 @@
+import type { Session, Setback, Usage } from '../../domain/agents/agent.js';
+import type { Child } from '../processes/supervisor.js';
+
+/**
+ * Gives one prompt to an agent program and resolves when the program is done with it.
+ *
+ * A backend only speaks its program's protocol. The caller keeps the timeouts and the budgets, reads the result file,
+ * and ends every launched process afterwards. To stop a run it ends those processes, so a backend must resolve, with
+ * any ending, once its child has exited.
+ */
+export type Backend = (turn: Turn) => Promise<Ending>;
+
+export interface Turn {
+  prompt: string;
+  cwd: string;
+  /** Directories outside `cwd` that a sandboxed agent must be able to write, such as git's object store. */
+  writable: string[];
+  model?: string;
+  /** The conversation to continue. If the program no longer has it, the backend starts a fresh one. */
+  session?: Session;
+  sandbox: boolean;
+  /** In Claude Code's notation. Unset means editing, shell and web. Hive's own MCP tools are always allowed. */
+  allowedTools?: string[];
+  /** What is left of the cost cap, for a program that reports cost only when it ends. */
+  budgetUsd?: number;
+  /** Hive's MCP server, to be offered under the name `hive`. */
+  mcp?: { command: string; args: string[]; env: Record<string, string> };
+  /** Starts the agent's program with these arguments, in `cwd` and with the agent's environment. */
+  launch(args?: string[]): Child;
+  report(event: AgentEvent): void;
+  /**
+   * A backend that can steer a running agent registers how. Otherwise messages wait for the next prompt, as does one
+   * for which `deliver` returns false because the run is already ending.
+   */
+  onMessage(deliver: (text: string) => boolean): void;
+}
+
+/** Every event is also a sign of life. */
+export type AgentEvent =
+  /** Text for the run's log, with its line ends. Empty text is only a sign of life. */
+  | { kind: 'output'; text: string }
+  | { kind: 'session'; session: Session }
+  /** Spend since the last such event. */
+  | { kind: 'usage'; usage: Partial<Usage> }
+  /** How many tool calls and background tasks are open. While any is, the run is not idle. */
+  | { kind: 'busy'; open: number }
+  /** Tokens in the conversation, cached ones included, as of the latest request. */
+  | { kind: 'context'; tokens: number }
+  | { kind: 'denied'; tool: string };
+
+export type Ending =
+  /** The agent ended its turn. `text` is the last that it said. */
+  | { kind: 'finished'; text: string }
+  /** The agent could not do this work: a non-zero exit of a command, a prompt that is too long, a refusal. */
+  | { kind: 'failed'; reason: string }
+  /** The program itself died or broke its protocol. */
+  | { kind: 'crashed'; reason: string }
+  /** The program stopped itself at `budgetUsd`. */
+  | { kind: 'over_budget' }
+  | Setback;

@@ -1,0 +1,59 @@
+import type { Session } from '../../../domain/agents/agent.js';
+import type { Ending, Turn } from '../backend.js';
+import { sandboxUnavailable } from '../sandbox.js';
+import { execReply, threadReply } from './events.js';
+import type { AppServer, Reply } from './rpc.js';
+
+export type Opening = { kind: 'open'; session: Session } | Ending;
+
+function threadSettings({ cwd, model, sandbox, writable, mcp, allowedTools }: Turn): object {
+  return {
+    cwd,
+    model,
+    sandbox: sandbox ? 'workspace-write' : 'danger-full-access',
+    // "untrusted" has Codex ask before each command, so that hive can refuse. But what is approved leaves the sandbox.
+    approvalPolicy: sandbox ? 'never' : 'untrusted',
+    approvalsReviewer: 'user',
+    config: {
+      'features.unbounded_connection_retries': false,
+      ...(sandbox && { 'sandbox_workspace_write.writable_roots': writable }),
+      ...(allowedTools && !allowedTools.includes('WebSearch') && { web_search: 'disabled' }),
+      // Codex waits only for a required server, and would begin without hive's tools.
+      ...(mcp && { 'mcp_servers.hive': { ...mcp, required: true, default_tools_approval_mode: 'approve' } }),
+    },
+  };
+}
+
+/** Where the sandbox cannot start, Codex fails each command without a word and reports success. So try one first. */
+async function sandboxFault(server: AppServer, cwd: string): Promise<string | undefined> {
+  const trial = { command: ['/bin/sh', '-c', ':'], cwd, sandboxPolicy: { type: 'workspaceWrite' } };
+  const reply = await server.request('command/exec', trial);
+  if (reply.kind === 'error') return reply.message;
+  const { data } = execReply.safeParse(reply.value);
+  return data?.exitCode === 0 ? undefined : (data?.stderr.trim() ?? 'no answer');
+}
+
+function threadId(reply: Reply): string | undefined {
+  return reply.kind === 'result' ? threadReply.safeParse(reply.value).data?.thread.id : undefined;
+}
+
+/** Continues the turn's conversation if Codex still can, and otherwise starts one. */
+export async function openThread(server: AppServer, turn: Turn): Promise<Opening> {
+  const hello = await server.request('initialize', { clientInfo: { name: 'durable-hive', version: '1' } });
+  if (hello.kind === 'error') return { kind: 'crashed', reason: `Codex did not initialize: ${hello.message}` };
+  server.notify('initialized');
+
+  const fault = turn.sandbox ? await sandboxFault(server, turn.cwd) : undefined;
+  if (fault !== undefined) return sandboxUnavailable('Codex', fault);
+
+  const settings = threadSettings(turn);
+  if (turn.session) {
+    const resume = { ...settings, threadId: turn.session.id, excludeTurns: true };
+    if (threadId(await server.request('thread/resume', resume))) return { kind: 'open', session: turn.session };
+  }
+  const reply = await server.request('thread/start', settings);
+  const id = threadId(reply);
+  if (id) return { kind: 'open', session: { id } };
+  const why = reply.kind === 'error' ? reply.message : 'it named no thread';
+  return { kind: 'unavailable', reason: `Codex cannot start a conversation (${why}). Check its config.toml.` };
+}

@@ -1,0 +1,62 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { stripVTControlCharacters } from 'node:util';
+import { describeExit } from '../processes/supervisor.js';
+import type { Ending, Turn } from './backend.js';
+import { readJsonLines } from './json-lines.js';
+
+const TAIL_CHARACTERS = 1500;
+const CANNOT_RUN = [126, 127];
+/** How long a program that is done gets to save its conversation and exit. */
+export const LINGER_MS = 3000;
+
+export interface Launch {
+  /** For people to read. */
+  name: string;
+  /** What to do when the program is not there. */
+  fix: string;
+  args?: string[];
+  onMessage(message: object): void;
+}
+
+/** A running agent program that speaks JSON, one value a line, on its standard input and output. */
+export interface Program {
+  send: (message: object) => void;
+  /** Resolves when the program has exited, with what that means if its work was not done. */
+  gone: Promise<Ending>;
+  /** Ends its input, and waits a moment for the exit. One that stays is left for the caller to end. */
+  close(): Promise<void>;
+}
+
+export function startProgram(turn: Turn, launch: Launch): Program {
+  const child = turn.launch(launch.args);
+  let tail = '';
+
+  function log(raw: string): void {
+    const text = stripVTControlCharacters(raw);
+    tail = (tail + text).slice(-TAIL_CHARACTERS);
+    turn.report({ kind: 'output', text });
+  }
+
+  child.stderr.setEncoding('utf8').on('data', log);
+  readJsonLines(child.stdout, (line) => {
+    if (line.kind === 'text') return log(`${line.text}\n`);
+    turn.report({ kind: 'output', text: '' });
+    launch.onMessage(line.value);
+  });
+
+  const gone = child.exited.then((exit): Ending => {
+    if (CANNOT_RUN.includes(exit.code ?? 0)) {
+      return { kind: 'unavailable', reason: `${launch.name} cannot run (${tail.trim()}). ${launch.fix}` };
+    }
+    return { kind: 'crashed', reason: `${launch.name} ${describeExit(exit)} before it was done.\n${tail}`.trim() };
+  });
+
+  return {
+    gone,
+    send: (message) => void child.stdin.write(`${JSON.stringify(message)}\n`),
+    async close() {
+      child.stdin.end();
+      await Promise.race([gone, sleep(LINGER_MS, undefined, { ref: false })]);
+    },
+  };
+}

@@ -1,0 +1,63 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { HiveError } from '../../domain/errors.js';
+import { listSome } from '../../domain/text.js';
+import { runShell } from '../processes/shell.js';
+import type { Site } from '../project.js';
+import { git, gitConfig, gitFields } from './git.js';
+
+/** `module` is its section in git's config. */
+async function listSubmodules(path: string): Promise<{ module: string; folder: string }[]> {
+  if (!existsSync(join(path, '.gitmodules'))) return [];
+  const query = ['config', '-z', '--file', '.gitmodules', '--get-regexp', String.raw`^submodule\..*\.path$`];
+  return (await gitFields(path, query, { expect: [1] })).map((entry) => {
+    const [key, folder] = entry.split('\n') as [string, string];
+    return { module: key.replace(/\.path$/, ''), folder };
+  });
+}
+
+/** Of a repository inside the worktree, a commit holds only a link. Tells what work it would thus leave behind. */
+export async function whyLeftBehind(path: string, changedLinks: string[]): Promise<string | undefined> {
+  const folders = (await listSubmodules(path)).map(({ folder }) => folder);
+  const nested = changedLinks.find((link) => !folders.includes(link));
+  if (nested)
+    return `${nested} is a git repository of its own, so its files cannot land. Run \`git rm -f --cached\` on it, and remove its .git.`;
+  if (folders.length === 0) return undefined;
+  const edited = await gitFields(path, [
+    'diff-files',
+    '--name-only',
+    '-z',
+    '--',
+    ...folders.map((f) => `:(literal)${f}`),
+  ]);
+  if (edited.length === 0) return undefined;
+  return `Edits inside the submodule ${listSome(edited)} cannot land. Undo them; they belong in its own repository.`;
+}
+
+/**
+ * Checks out a worktree's submodules, from the user's own copies where they have them: that needs no network, and
+ * finds unpushed commits. `--init` would write to the shared git config, so its settings are passed with `-c`.
+ */
+export async function updateSubmodules(site: Site, path: string, original: string, clean: boolean): Promise<void> {
+  for (const { module, folder } of await listSubmodules(path)) {
+    if (!(await git(path, ['ls-files', '--', `:(literal)${folder}`]))) continue;
+    const [own, users] = [join(path, folder), join(original, folder)];
+
+    const update = (...config: string[]) => {
+      const settings = [`${module}.active=true`, ...config].flatMap((setting) => ['-c', setting]);
+      const args = [...settings, 'submodule', 'update', '--checkout', ...(clean ? ['--force'] : []), '--', folder];
+      const env = { GIT_TERMINAL_PROMPT: '0' };
+      return runShell(site, { command: 'git', args, cwd: path, env, timeoutMs: site.settings.git_timeout });
+    };
+    const hasCopy = existsSync(join(users, '.git'));
+    let updated = await (hasCopy ? update(`${module}.url=${users}`, 'protocol.file.allow=always') : update());
+    const upstream = !updated.passed && hasCopy && (await gitConfig(users, 'remote.origin.url'));
+    if (upstream) updated = await update(`url.${upstream}.insteadOf=${users}`);
+    // The user may have left it empty for lack of access, and in work under way the agent's own edits may be in the way.
+    if (!updated.passed && (!clean || (!hasCopy && existsSync(users)))) continue;
+    if (!updated.passed) throw new HiveError(`The submodule ${folder} cannot be checked out: ${updated.output}`);
+
+    if (clean) await git(own, ['clean', '-ffdxq']);
+    await updateSubmodules(site, own, users, clean);
+  }
+}

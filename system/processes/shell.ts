@@ -1,0 +1,60 @@
+import { createHash } from 'node:crypto';
+import { formatDuration } from '../../domain/time.js';
+import { projectPath, type Place } from '../project.js';
+import { whileAwake } from './clock.js';
+import { OutputLog } from './log.js';
+import { describeExit, Supervisor } from './supervisor.js';
+
+/** The variable that marks the processes which this project's worker starts. */
+export function ownerMark(place: Place): string {
+  return `HIVE_OWNER_${createHash('sha256').update(projectPath(place)).digest('hex').slice(0, 12)}`;
+}
+
+export function supervise(place: Place, cwd: string, env: NodeJS.ProcessEnv = {}): Supervisor {
+  return new Supervisor(ownerMark(place), cwd, { ...process.env, HIVE_PROJECT_DIR: place.root, ...env });
+}
+
+export interface ShellJob {
+  command: string;
+  args?: string[];
+  cwd: string;
+  timeoutMs: number;
+  env?: NodeJS.ProcessEnv;
+  input?: string;
+  /** The file that gets all of the output. */
+  log?: string;
+  signal?: AbortSignal;
+}
+
+export interface ShellResult {
+  passed: boolean;
+  /** How it ended, to follow the command's name in a sentence. */
+  ending: string;
+  /** The end of what it printed. */
+  output: string;
+}
+
+/** Runs a command that may hang or leave children behind: tests, set-up, hooks, a push. Throws only when aborted. */
+export async function runShell(place: Place, job: ShellJob): Promise<ShellResult> {
+  job.signal?.throwIfAborted();
+  const supervisor = supervise(place, job.cwd, job.env);
+  const log = new OutputLog(job.log ?? projectPath(place, 'logs', 'commands.log'));
+  const child = supervisor.launch(job.command, job.args);
+  for (const stream of [child.stdout, child.stderr])
+    stream.setEncoding('utf8').on('data', (text: string) => log.write(text));
+  child.stdin.end(job.input);
+
+  let timedOut = false;
+  const stopWatching = whileAwake((awakeMs) => {
+    timedOut = awakeMs > job.timeoutMs;
+    if (!timedOut && !job.signal?.aborted) return;
+    stopWatching();
+    void supervisor.end();
+  });
+  const exit = await child.exited;
+  stopWatching();
+  await supervisor.end();
+  job.signal?.throwIfAborted();
+  const ending = timedOut ? `did not end within ${formatDuration(job.timeoutMs)}` : describeExit(exit);
+  return { passed: exit.code === 0 && !timedOut, ending, output: log.tail.trim() };
+}

@@ -1,0 +1,120 @@
+// Reads the four layers of settings, and the team file.
+import { existsSync, readdirSync, statSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import { parse } from 'smol-toml';
+import type { Config } from '../../domain/config.js';
+import { InputError, messageOf } from '../../domain/errors.js';
+import { plainKey } from '../../domain/fields.js';
+import { limits } from '../../domain/limits.js';
+import { isForeignKey, settingKeys, settingsSchema, type SettingKey } from '../../domain/settings.js';
+import { buildTeam, teamFile } from '../../domain/agents/team.js';
+import { firstLine } from '../../domain/text.js';
+import { validate } from '../../domain/validate.js';
+import type { Place } from '../../system/project.js';
+import { readUserFile } from './user-files.js';
+import { parseYaml } from './yaml-files.js';
+
+type Where = Pick<Place, 'home' | 'root'>;
+
+interface Layer {
+  name: 'global' | 'project' | 'environment';
+  values: Record<string, unknown>;
+  /** The file or the variable that holds a key. */
+  source(key: string): string;
+}
+
+export interface LoadedConfig extends Config {
+  /** Each setting that is not at its default, as it was written. */
+  origins: Partial<Record<SettingKey, { layer: Layer['name']; source: string; written: unknown }>>;
+  warnings: string[];
+}
+
+/** A file whose name differs only in letter case, or that ends in `.yml`, is meant too. */
+function findFile(path: string): string | undefined {
+  if (existsSync(path)) return path;
+  const isMeant = (name: string) => name.toLowerCase().replace(/\.yml$/, '.yaml') === basename(path);
+  const other =
+    statSync(dirname(path), { throwIfNoEntry: false })?.isDirectory() && readdirSync(dirname(path)).find(isMeant);
+  return other ? join(dirname(path), other) : undefined;
+}
+
+function configFiles({ home, root }: Where) {
+  const [global, project, team] = [
+    join(home, 'config.toml'),
+    join(root, '.hive.toml'),
+    join(root, '.hive', 'team.yaml'),
+  ].map(findFile);
+  return { global, project, team };
+}
+
+/** Changes when one of the files does. */
+export function configStamp(where: Where): string {
+  return JSON.stringify(Object.values(configFiles(where)).map((file) => file && statSync(file).mtimeMs));
+}
+
+function parseToml(file: string, shown: string): Record<string, unknown> {
+  const content = readUserFile(file, limits.settingsBytes);
+  try {
+    return parse(content);
+  } catch (error) {
+    throw new InputError(`${shown}, line ${(error as { line?: number }).line}: ${firstLine(messageOf(error))}`);
+  }
+}
+
+function fileLayer(name: Layer['name'], file: string | undefined, warnings: string[]): Layer {
+  const shown = name === 'project' ? basename(file ?? '') : (file ?? '');
+  const values = new Map<string, unknown>();
+  for (const [table, content] of Object.entries(file ? parseToml(file, shown) : {})) {
+    const isTable = typeof content === 'object' && !Array.isArray(content);
+    if (isTable && plainKey(table) === 'project') warnings.push(`${shown}: the table [project] is not used here.`);
+    else if (!isTable) throw new InputError(`${shown}: "${table}" stands outside a table. Put it under [hive].`);
+    else if (plainKey(table) !== 'hive')
+      throw new InputError(`${shown}: unknown table [${table}]. Settings go under [hive].`);
+    else {
+      for (const [written, value] of Object.entries(content as object)) {
+        const key = plainKey(written);
+        if (values.has(key)) throw new InputError(`${shown}: "${key}" is set twice. Remove one.`);
+        if (isForeignKey(key)) warnings.push(`${shown}: "${key}" is a setting of nwyin/hive, and is not used here.`);
+        else values.set(key, value);
+      }
+    }
+  }
+  return { name, values: Object.fromEntries(values), source: () => shown };
+}
+
+function environmentLayer(env: NodeJS.ProcessEnv): Layer {
+  const source = (key: string) => `HIVE_${key.toUpperCase()}`;
+  // An empty variable is as good as none, except where the empty text has a meaning.
+  const isSet = (key: SettingKey) =>
+    env[source(key)] ||
+    (env[source(key)] === '' && key.endsWith('_command') && !['agent_command', 'notify_command'].includes(key));
+  return {
+    name: 'environment',
+    values: Object.fromEntries(settingKeys.filter(isSet).map((key) => [key, env[source(key)]])),
+    source,
+  };
+}
+
+export function loadConfig(where: Where, env: NodeJS.ProcessEnv): LoadedConfig {
+  const files = configFiles(where);
+  const warnings: string[] = [];
+  const layers = [
+    fileLayer('global', files.global, warnings),
+    fileLayer('project', files.project, warnings),
+    environmentLayer(env),
+  ];
+  const origins: LoadedConfig['origins'] = {};
+  for (const layer of layers) {
+    // A wrong value is refused even where a later layer hides it.
+    if (Object.keys(layer.values).length > 0)
+      validate(settingsSchema, layer.values, ([key]) => layer.source(String(key)));
+    for (const [key, written] of Object.entries(layer.values)) {
+      origins[key as SettingKey] = { layer: layer.name, source: layer.source(key), written };
+    }
+  }
+  const settings = validate(settingsSchema, Object.assign({}, ...layers.map(({ values }) => values)));
+  const team =
+    files.team &&
+    parseYaml(teamFile, readUserFile(files.team, limits.settingsBytes), `.hive/${basename(files.team)}`).team;
+  return { settings, team: buildTeam(team ? team.agents : [], settings), origins, warnings };
+}

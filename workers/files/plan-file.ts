@@ -1,0 +1,19 @@
+import { InputError, messageOf } from '../../domain/errors.js';
+import { limits } from '../../domain/limits.js';
+import { planFile, type PlannedIssue } from '../../domain/queen/plan.js';
+import { validate } from '../../domain/validate.js';
+import { readUserFile } from './user-files.js';
+import { parseYaml } from './yaml-files.js';
+
+/** JSON is YAML too, but its own parser reads a large plan a hundred times faster. */
+export function readPlanFile(file: string): PlannedIssue[] {
+  const content = readUserFile(file, limits.planBytes);
+  let value: unknown;
+  try {
+    value = JSON.parse(content);
+  } catch (error) {
+    if (/\.json$/i.test(file)) throw new InputError(`${file} is not valid JSON: ${messageOf(error)}`);
+    return parseYaml(planFile, content, file).issues;
+  }
+  return validate(planFile, value, () => file).issues;
+}

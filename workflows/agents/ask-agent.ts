@@ -1,0 +1,102 @@
+import { CancellationScope, isCancellation, sleep, uuid4, workflowInfo } from '@temporalio/workflow';
+import type { RunResult } from '../../activities/agents/index.js';
+import type { AgentActivities } from '../../activities/index.js';
+import type { Wait } from '../../domain/config.js';
+import { crashLoop } from '../../domain/issues/ladder.js';
+import { agentQueue, hostQueue } from '../../domain/names.js';
+import type { Answers, Assignment, Casting, Finished, Task } from '../../domain/agents/runs.js';
+import { home, lengthy } from '../activities.js';
+import type { Bell } from '../wake-signal.js';
+
+/** Someone else has moved the issue, so what its workflow was doing no longer counts. */
+export class Superseded extends Error {}
+
+export interface Asker {
+  project: string;
+  bell: Bell;
+  onAssigned?(agent: string): void;
+  onWait?(reason: string): void;
+  /** Whether to give up instead of waiting for this. */
+  givesUp?(wait: Wait): boolean;
+}
+
+function runAgent(
+  { project }: Asker,
+  run: string,
+  task: Task,
+  { agent, host, movable, heartbeatMs, share }: Extract<Assignment, { kind: 'assigned' }>,
+) {
+  const isNewWork = task.kind === 'work' && task.attempt === 1;
+  return lengthy<AgentActivities>({
+    taskQueue: host ? hostQueue(project, host) : agentQueue(project),
+    // A host may never come back, so its run is not tried again before the home has looked at it.
+    ...(host && { retry: { maximumAttempts: 1 } }),
+    scheduleToStartTimeout: host || movable ? heartbeatMs : undefined,
+    heartbeatTimeout: heartbeatMs,
+    summary: task.kind === 'work' ? `attempt ${task.attempt}, agent ${agent}` : `${task.kind}, agent ${agent}`,
+    priority: {
+      priorityKey: share.key === 'worker' && !isNewWork ? 2 : 3,
+      fairnessKey: share.key,
+      fairnessWeight: share.weight,
+    },
+  }).runAgent(run);
+}
+
+/** Nothing if the run is to be waited for again, because its machine is still at it. */
+async function outcomeOn(
+  host: string | undefined,
+  run: string,
+  running: Promise<RunResult>,
+): Promise<RunResult | undefined> {
+  try {
+    return await running;
+  } catch (error) {
+    if (isCancellation(error)) throw error;
+    const outcome = await home.reviewSilentRun(run);
+    if (!outcome) await sleep('1s');
+    return outcome && { ...outcome, host };
+  }
+}
+
+/**
+ * Has one agent do one task, however many runs that takes. Limits, outages and crashes are dealt with here, which is
+ * why they never reach the ladder.
+ */
+export async function askAgent<T extends Task>(
+  asker: Asker,
+  casting: Casting<T>,
+): Promise<Finished<Answers[T['kind']]>> {
+  let [run, prefer] = [uuid4(), casting.prefer];
+  const crashes: boolean[] = [];
+  try {
+    for (;;) {
+      const woken = asker.bell.listen();
+      const assignment = await home.assign({ ...casting, prefer, run, workflow: workflowInfo().workflowId });
+      if (assignment.kind === 'superseded') throw new Superseded();
+      if (assignment.kind === 'halted') return { ...assignment, run };
+      if (assignment.kind === 'wait') {
+        if (asker.givesUp?.(assignment)) return { kind: 'halted', reason: assignment.reason, run };
+        asker.onWait?.(assignment.reason);
+        await woken(assignment.until, assignment.reason);
+        continue;
+      }
+
+      const { agent, host, movable } = assignment;
+      asker.onAssigned?.(agent);
+      const running = runAgent(asker, run, casting.task, assignment);
+      const outcome = await (host || movable ? outcomeOn(host, run, running) : running);
+      if (!outcome) continue;
+      if (outcome.kind !== 'deferred' && outcome.kind !== 'crashed')
+        return { ...outcome, run, agent } as Finished<Answers[T['kind']]>;
+      if (outcome.kind === 'crashed') {
+        crashes.push(outcome.progressed);
+        const loop = crashLoop(crashes);
+        if (loop) return { kind: 'halted', reason: `${loop} ${outcome.reason}`, run, agent };
+      }
+      [run, prefer] = [uuid4(), casting.task.kind === 'work' ? agent : undefined];
+    }
+  } catch (error) {
+    if (isCancellation(error)) await CancellationScope.nonCancellable(() => home.abandonRun(run));
+    throw error;
+  }
+}

@@ -1,0 +1,72 @@
+import {
+  CancellationScope,
+  ChildWorkflowFailure,
+  condition,
+  defineQuery,
+  executeChild,
+  isCancellation,
+  setCurrentDetails,
+  setHandler,
+} from '@temporalio/workflow';
+import { CHANGED, workflowId, type Subject } from '../../domain/names.js';
+import { elect, tally, type Ballot } from '../../domain/queen/votes.js';
+import { home } from '../activities.js';
+import { askAgent, Superseded } from '../agents/ask-agent.js';
+import { Bell } from '../wake-signal.js';
+
+export interface Decision {
+  approved: boolean;
+  choice?: string;
+}
+
+/** Each voter is a run of its own. The vote ends as soon as those still out can no longer change the result. */
+export async function vote({ project, id }: Subject): Promise<Decision> {
+  const bell = new Bell();
+  new Bell(CHANGED);
+  const { rule, ballots, choices, claim, question, timeoutMs, result: earlier } = await home.readVote(id);
+  setHandler(defineQuery('state'), () => ({ rule, ballots }));
+  setCurrentDetails(`A \`${rule}\` vote of ${ballots.length}.\n\n    ${question}`);
+
+  function decide(): Decision | undefined {
+    const choice = choices && elect(choices, ballots);
+    const approved = choices ? choice !== undefined || undefined : tally(rule, ballots);
+    return approved === undefined ? undefined : { approved, choice };
+  }
+
+  async function poll(ballot: Ballot): Promise<void> {
+    // A voter whose backend needs a person is silent. An issue's vote waits with its issue.
+    const asker = { project, bell, givesUp: ({ person }: { person: boolean }) => person && !claim };
+    const outcome = await askAgent(asker, { task: { kind: 'vote', vote: id }, only: ballot.agent, claim, timeoutMs });
+    const said = outcome.kind === 'answered' ? outcome.answer[choices ? 'choice' : 'vote'] : undefined;
+    const cast = said !== undefined && (choices?.includes(said) ?? true) ? said : 'silent';
+    if (outcome.kind === 'answered') await home.castBallot(id, ballot.agent, cast, outcome.summary, outcome.evidence);
+    else await home.castBallot(id, ballot.agent, cast, outcome.reason);
+    ballot.vote = cast;
+  }
+
+  let decision = earlier;
+  const polling = new CancellationScope();
+  try {
+    const outstanding = decision ? [] : ballots.filter((ballot) => ballot.vote === undefined);
+    const polls = polling.run(() => Promise.all(outstanding.map(poll)));
+    await Promise.race([condition(() => decide() !== undefined), polls]);
+    decision ??= decide();
+  } catch (error) {
+    if (!(error instanceof Superseded)) throw error;
+  } finally {
+    polling.cancel();
+    await CancellationScope.nonCancellable(() => home.closeVote(id, decision));
+  }
+  return decision ?? { approved: false };
+}
+
+/** For a workflow that needs a vote of its own. One that is ended in the Temporal UI has not passed. */
+export async function holdVote(project: string, id: string): Promise<Decision> {
+  try {
+    return await executeChild(vote, { workflowId: workflowId(project, 'vote', id), args: [{ project, id }] });
+  } catch (error) {
+    const isOwnCancel = isCancellation(error) && CancellationScope.current().consideredCancelled;
+    if (error instanceof ChildWorkflowFailure && !isOwnCancel) return { approved: false };
+    throw error;
+  }
+}

@@ -1,0 +1,13 @@
+import type { Subject } from '../../domain/names.js';
+import { home } from '../activities.js';
+import { continueIfLong } from '../wake-signal.js';
+import { SwarmRun } from './swarm-run.js';
+
+/** Round after round of fresh agents, until the flock converges or reaches a limit. */
+export async function flock(subject: Subject): Promise<void> {
+  const swarm = new SwarmRun('flock', subject);
+  for (let round; (round = await swarm.playRound());) {
+    await home.judgeRound(round);
+    await continueIfLong(subject);
+  }
+}
