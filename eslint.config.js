@@ -2,16 +2,17 @@ import js from '@eslint/js';
 import globals from 'globals';
 import ts from 'typescript-eslint';
 
-const layers = ['domain', 'workflows', 'ledger', 'activities', 'workers', 'client', 'scripts'];
+const layers = ['domain', 'workflows', 'ledger', 'system', 'activities', 'workers', 'client', 'scripts'];
 
 /** The import table of docs/architecture.md. */
 const mayImport = {
   domain: [],
   workflows: ['domain'],
   ledger: ['domain'],
-  activities: ['domain', 'ledger'],
-  workers: ['domain', 'workflows', 'ledger', 'activities'],
-  client: ['domain', 'workflows', 'ledger', 'activities', 'workers'],
+  system: ['domain'],
+  activities: ['domain', 'ledger', 'system'],
+  workers: ['domain', 'workflows', 'ledger', 'system', 'activities'],
+  client: ['domain', 'workflows', 'ledger', 'system', 'activities', 'workers'],
   scripts: ['domain', 'client'],
 };
 const onlyPackage = { domain: 'zod', workflows: '@temporalio/(workflow|common)' };

@@ -1,11 +1,10 @@
 // Compares what the ledger counts on with what Temporal runs.
 import { WorkflowNotFoundError, type Client } from '@temporalio/client';
 import { homeQueue, parseWorkflowId } from '../domain/names.js';
-import type { Ledger } from '../ledger/ledger.js';
-import { expectedWorkflows, repairWorkflow, type Expected } from './repairs.js';
 import { swarms } from '../ledger/swarms/swarms.js';
 import { release } from './issues/issue.js';
-import type { Site } from '../system/project.js';
+import { expectedWorkflows, repairWorkflow, type Expected } from './repairs.js';
+import type { Services } from './services.js';
 import { writeState } from './swarms/folder.js';
 
 const ENDINGS: Record<string, string> = {
@@ -19,23 +18,25 @@ export function ignoreNotFound(error: unknown): undefined {
 }
 
 /** With an `ending` the workflow is not started again. */
-export async function repair(site: Site, ledger: Ledger, expected: Expected, ending?: string): Promise<void> {
+export async function repair(services: Services, expected: Expected, ending?: string): Promise<void> {
+  const { context, ledger } = services;
   const { type, id } = parseWorkflowId(expected.workflow);
-  if (type === 'issue') await release(site, ledger, id);
+  if (type === 'issue') await release(services, id);
   repairWorkflow(ledger, expected, ending);
-  if (type === 'board' || type === 'flock') writeState(site, swarms.get(ledger, id));
+  if (type === 'board' || type === 'flock') writeState(context, swarms.get(ledger, id));
 }
 
-export async function repairDrift(site: Site, ledger: Ledger, client: Client): Promise<void> {
+export async function repairDrift(services: Services, client: Client): Promise<void> {
+  const { context, ledger } = services;
   const expected = expectedWorkflows(ledger);
   // The list lags, so it only narrows down which workflows are worth a look.
   const running = new Set<string>();
-  const query = `TaskQueue = '${homeQueue(site.project)}' AND ExecutionStatus = 'Running'`;
+  const query = `TaskQueue = '${homeQueue(context.project)}' AND ExecutionStatus = 'Running'`;
   for await (const { workflowId } of client.workflow.list({ query })) running.add(workflowId);
 
   for (const { workflow, owner } of expected.filter(({ workflow }) => !running.has(workflow))) {
     const found = await client.workflow.getHandle(workflow).describe().catch(ignoreNotFound);
     if (found?.status.name === 'RUNNING' || found?.status.name === 'CONTINUED_AS_NEW') continue;
-    await repair(site, ledger, { workflow, owner }, owner === null ? undefined : found && ENDINGS[found.status.name]);
+    await repair(services, { workflow, owner }, owner === null ? undefined : found && ENDINGS[found.status.name]);
   }
 }

@@ -1,48 +1,59 @@
-import { eventJson, type HiveEvent } from '../domain/events.js';
 import { messageText, type Message } from '../domain/agents/messages.js';
 import { findAgent } from '../domain/agents/team.js';
+import { eventJson, type HiveEvent } from '../domain/events.js';
 import { MINUTE } from '../domain/time.js';
 import { destinationsOf } from '../ledger/announcements.js';
 import { getEvent, record } from '../ledger/events.js';
 import type { Ledger } from '../ledger/ledger.js';
-import { withHeartbeat } from './heartbeat.js';
-import { runShell } from '../system/processes/shell.js';
-import type { Site } from '../system/project.js';
 import { sendToChannel, type Delivery } from '../system/channels/channels.js';
 import type { ChannelMessage } from '../system/channels/delivery.js';
+import { runShell } from '../system/processes/shell.js';
+import type { ProjectContext } from '../system/project.js';
+import { withHeartbeat } from './heartbeat.js';
 
-function wordsFor(site: Site, event: HiveEvent): ChannelMessage {
-  const json = { ...eventJson(event), project: site.project, path: site.root };
+function wordsFor(context: ProjectContext, event: HiveEvent): ChannelMessage {
+  const json = { ...eventJson(event), project: context.project, path: context.root };
   if (event.type !== 'message') return { text: json.text, event: json };
   const message = event.data as Message;
-  const heading = `[${site.project}] ${message.type} from ${message.from} on ${event.issue}: ${message.task.description}`;
+  const heading = `[${context.project}] ${message.type} from ${message.from} on ${event.issue}: ${message.task.description}`;
   return { text: `${heading}\n${messageText(message)}`, event: json };
 }
 
-async function send(site: Site, to: string, message: ChannelMessage, signal: AbortSignal): Promise<Delivery> {
-  const { notify_command: command, notify_webhook: url } = site.settings;
+async function send(
+  context: ProjectContext,
+  to: string,
+  message: ChannelMessage,
+  signal: AbortSignal,
+): Promise<Delivery> {
+  const { notify_command: command, notify_webhook: url } = context.settings;
   if (to === 'notify_command' && command) {
     const input = `${JSON.stringify(message.event)}\n`;
-    const { passed, ending } = await runShell(site, { command, cwd: site.root, input, timeoutMs: MINUTE, signal });
+    const { passed, ending } = await runShell(context, {
+      command,
+      cwd: context.root,
+      input,
+      timeoutMs: MINUTE,
+      signal,
+    });
     return passed ? { kind: 'sent' } : { kind: 'later', reason: `It ${ending}.` };
   }
   const { channel, target } =
     to === 'notify_webhook'
       ? { channel: 'webhook' as const, target: url }
-      : (findAgent(site.team, to.replace('agent ', '')) ?? {});
+      : (findAgent(context.team, to.replace('agent ', '')) ?? {});
   if (!channel || !target) return { kind: 'refused', reason: 'It is no longer set.' };
   return sendToChannel({ channel, target }, message, process.env);
 }
 
 /** Workflows see only the names of destinations. Their addresses are secrets, and stay on this machine. */
-export function notifyActivities(site: Site, ledger: Ledger) {
+export function notifyActivities(context: ProjectContext, ledger: Ledger) {
   return {
-    destinationsOf: (event: number): string[] => destinationsOf(site, getEvent(ledger, event)!),
+    destinationsOf: (event: number): string[] => destinationsOf(context, getEvent(ledger, event)!),
 
     deliver: (id: number, to: string, isLastTry: boolean): Promise<{ again: boolean; afterMs?: number }> =>
       withHeartbeat(async ({ cancellationSignal }) => {
         const event = getEvent(ledger, id)!;
-        const delivery = await send(site, to, wordsFor(site, event), cancellationSignal);
+        const delivery = await send(context, to, wordsFor(context, event), cancellationSignal);
         if (delivery.kind === 'sent') return { again: false };
         if (delivery.kind === 'later' && !isLastTry) return { again: true, afterMs: delivery.afterMs };
         record(ledger, 'notify_failed', { destination: to, reason: delivery.reason }, { issue: event.issue });

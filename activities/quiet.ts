@@ -1,23 +1,23 @@
 // Whether anything can still move without a person.
 import type { Config } from '../domain/config.js';
 import { hasEnded } from '../domain/issues/issue.js';
-import { admit, busyIssues } from './issues/admission.js';
-import { unannounced } from '../ledger/announcements.js';
-import { openErrands } from '../ledger/jobs.js';
-import { activeHold } from '../ledger/holds.js';
 import { totalSlots } from '../ledger/agents/hosts.js';
-import { getIssue, ownedIssues } from '../ledger/issues/issues.js';
-import type { Ledger } from '../ledger/ledger.js';
-import { pendingMail } from '../ledger/outbox.js';
 import { liveRuns } from '../ledger/agents/runs.js';
-import { isRefineryOpen, listTickets, refineryHold, whyStuck } from '../ledger/landing/queue.js';
 import { listWaiters } from '../ledger/agents/waiters.js';
+import { unannounced } from '../ledger/announcements.js';
+import { activeHold } from '../ledger/holds.js';
+import { getIssue, ownedIssues } from '../ledger/issues/issues.js';
+import { openJobs } from '../ledger/jobs.js';
+import { isRefineryOpen, listQueue, refineryHold, whyStuck } from '../ledger/landing/queue.js';
+import type { Ledger } from '../ledger/ledger.js';
+import { pendingSignals } from '../ledger/outbox.js';
+import { admit, busyIssues } from './issues/admission.js';
 
 function canLand(ledger: Ledger): boolean {
-  return listTickets(ledger).some(
-    (ticket) =>
-      (ticket.landing !== null || (isRefineryOpen(ledger) && !getIssue(ledger, ticket.issue).paused)) &&
-      !whyStuck(ledger, ticket),
+  return listQueue(ledger).some(
+    (entry) =>
+      (entry.landing !== null || (isRefineryOpen(ledger) && !getIssue(ledger, entry.issue).paused)) &&
+      !whyStuck(ledger, entry),
   );
 }
 
@@ -40,10 +40,10 @@ export function isQuiet(ledger: Ledger, config: Config): boolean {
       waiting.has(workflow) || [...waiting].some((other) => other.startsWith(workflow.replace('/plan/', '/vote/')));
     return (
       liveRuns(ledger).length > 0 ||
-      pendingMail(ledger, 1).length > 0 ||
+      pendingSignals(ledger, 1).length > 0 ||
       busyIssues(ledger).length > 0 ||
       waiters.some(({ person }) => !person) ||
-      openErrands(ledger).some(({ workflow, busy }) => busy && !isStuck(workflow)) ||
+      openJobs(ledger).some(({ workflow, busy }) => busy && !isStuck(workflow)) ||
       ownedIssues(ledger).some(({ status }) => hasEnded(status)) ||
       unannounced(ledger, config).length > 0 ||
       canLand(ledger) ||

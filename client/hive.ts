@@ -1,7 +1,7 @@
-import type { Place, Site } from '../system/project.js';
 import type { Ledger } from '../ledger/ledger.js';
+import type { ProjectContext, ProjectLocation } from '../system/project.js';
 import { loadConfig, type LoadedConfig } from '../workers/files/config.js';
-import { openProject, siteOf } from '../workers/project.js';
+import { contextOf, openProject } from '../workers/project.js';
 import { runningWorker } from '../workers/worker-record.js';
 
 export interface HiveOptions {
@@ -16,7 +16,7 @@ export interface HiveOptions {
 /** One project's hive, which every other function of the library takes first. It needs no running worker. */
 export class Hive {
   /** @internal */
-  readonly place: Place;
+  readonly location: ProjectLocation;
   /** @internal */
   readonly ledger: Ledger;
   /** @internal */
@@ -26,32 +26,32 @@ export class Hive {
   private readonly warned = new Set<string>();
 
   constructor({ project = '.', env = process.env, say = () => {} }: HiveOptions = {}) {
-    ({ place: this.place, ledger: this.ledger } = openProject(project, env));
+    ({ location: this.location, ledger: this.ledger } = openProject(project, env));
     this.env = env;
     this.say = say;
   }
 
   /** The user's checkout. */
   get root(): string {
-    return this.place.root;
+    return this.location.root;
   }
 
   /** The settings and the team as the files and this environment have them now. @internal */
   readConfig(): LoadedConfig {
-    const config = loadConfig(this.place, this.env);
+    const config = loadConfig(this.location, this.env);
     for (const warning of config.warnings) if (!this.warned.has(warning) && this.warned.add(warning)) this.say(warning);
     return config;
   }
 
   /** The project as a new worker would see it. @internal */
-  newSite(): Site {
-    return siteOf(this.place, this.ledger, this.readConfig());
+  newContext(): ProjectContext {
+    return contextOf(this.location, this.ledger, this.readConfig());
   }
 
   /** The project as its worker sees it, if one runs. @internal */
-  site(): Site {
-    const worker = runningWorker(this.place);
-    return worker ? siteOf(this.place, this.ledger, worker.config) : this.newSite();
+  context(): ProjectContext {
+    const worker = runningWorker(this.location);
+    return worker ? contextOf(this.location, this.ledger, worker.config) : this.newContext();
   }
 
   close(): void {

@@ -2,14 +2,14 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { HiveError, InputError } from '../domain/errors.js';
 import { flag } from '../domain/fields.js';
+import { liveRuns } from '../ledger/agents/runs.js';
 import { retryHeldWork } from '../ledger/holds.js';
 import type { Ledger } from '../ledger/ledger.js';
 import { getProject, listProjects, setDispatching } from '../ledger/projects.js';
-import { liveRuns } from '../ledger/agents/runs.js';
-import type { Place } from '../system/project.js';
-import { configStamp } from '../workers/files/config.js';
+import type { ProjectLocation } from '../system/project.js';
 import { ensureWorker, runInForeground, stopWorker } from '../workers/control.js';
-import { homeFolder, openLedger, repositoryProblem } from '../workers/project.js';
+import { configStamp } from '../workers/files/config.js';
+import { findHiveHome, openLedger, repositoryProblem } from '../workers/project.js';
 import { stopServerIfUnused } from '../workers/temporal/server-record.js';
 import { runningWorker } from '../workers/worker-record.js';
 import { capability } from './capability.js';
@@ -20,31 +20,31 @@ export const POLL_MS = 50;
 
 /** Refuses a start that could only go wrong, and warns of one that costs money unawares. */
 export async function preflight(hive: Hive): Promise<void> {
-  const site = hive.newSite();
+  const context = hive.newContext();
   const { billingWarning, sandboxProblem } = await import('../workers/preflight.js');
-  const problem = repositoryProblem(site) ?? (await sandboxProblem(site, hive.env));
+  const problem = repositoryProblem(context) ?? (await sandboxProblem(context, hive.env));
   if (problem) throw new InputError(problem);
-  const warning = await billingWarning(site, hive.env);
+  const warning = await billingWarning(context, hive.env);
   if (warning) hive.say(warning);
 }
 
 /** Tells whether the hive was stopped before. */
 export async function startWorking(hive: Hive): Promise<boolean> {
-  const { place, ledger } = hive;
-  const worker = runningWorker(place);
+  const { location, ledger } = hive;
+  const worker = runningWorker(location);
   let started = worker !== undefined && !getProject(ledger).dispatching;
-  const isStale = worker !== undefined && worker.configStamp !== configStamp(place);
+  const isStale = worker !== undefined && worker.configStamp !== configStamp(location);
   if (!worker || isStale) await preflight(hive);
   if (isStale) {
     hive.say('The settings or the team have changed, so the worker starts again. Agents go on where they were.');
-    await stopWorker(place, ledger);
+    await stopWorker(location, ledger);
   }
   do {
-    const isNew = await ensureWorker(place, { held: false, env: hive.env, say: hive.say });
+    const isNew = await ensureWorker(location, { held: false, env: hive.env, say: hive.say });
     started ||= isNew && !isStale;
     if (!isNew) setDispatching(ledger, true);
     if (!isNew) retryHeldWork(ledger);
-  } while (runningWorker(place)?.state !== 'ready');
+  } while (runningWorker(location)?.state !== 'ready');
   return started;
 }
 
@@ -58,30 +58,30 @@ export const start = capability({}, async (hive) => {
 export async function startInForeground(hive: Hive): Promise<undefined> {
   await preflight(hive);
   // A refusal would have the manager try again and again, and so undo the next `hive stop`.
-  if (runningWorker(hive.place)) await stopWorker(hive.place, hive.ledger);
-  const code = await runInForeground(hive.place, { held: false, env: hive.env, say: hive.say });
+  if (runningWorker(hive.location)) await stopWorker(hive.location, hive.ledger);
+  const code = await runInForeground(hive.location, { held: false, env: hive.env, say: hive.say });
   if (code !== 0) throw new HiveError(`The worker exited with code ${code}.`);
 }
 
-async function stopProject(place: Place, ledger: Ledger, drain?: boolean): Promise<boolean> {
-  const wasRunning = runningWorker(place) !== undefined;
+async function stopProject(location: ProjectLocation, ledger: Ledger, drain?: boolean): Promise<boolean> {
+  const wasRunning = runningWorker(location) !== undefined;
   if (drain) setDispatching(ledger, false);
-  while (drain && runningWorker(place) && liveRuns(ledger).some(({ state }) => state === 'running'))
+  while (drain && runningWorker(location) && liveRuns(ledger).some(({ state }) => state === 'running'))
     await sleep(POLL_MS);
-  return (await stopWorker(place, ledger)) || wasRunning;
+  return (await stopWorker(location, ledger)) || wasRunning;
 }
 
 /** Keeps all work for the next start. With `drain`, running agents finish first. */
-export const stop = capability({ drain: flag.optional() }, async ({ place, ledger }, { drain }) => {
-  return { stopped: (await stopProject(place, ledger, drain)) ? [place.root] : [] };
+export const stop = capability({ drain: flag.optional() }, async ({ location, ledger }, { drain }) => {
+  return { stopped: (await stopProject(location, ledger, drain)) ? [location.root] : [] };
 });
 
 export async function stopAll({ env = process.env, drain }: Pick<HiveOptions, 'env'> & { drain?: boolean } = {}) {
-  const home = homeFolder(env);
-  const all = openLedger(home);
+  const hiveHome = findHiveHome(env);
+  const all = openLedger(hiveHome);
   const stopping = listProjects(all).map(async ({ id, path }) => {
-    const ledger = Object.assign(openLedger(home), { project: id });
-    return (await stopProject({ home, project: id, root: path, gitDir: '' }, ledger, drain).finally(() =>
+    const ledger = Object.assign(openLedger(hiveHome), { project: id });
+    return (await stopProject({ hiveHome, project: id, root: path, gitDir: '' }, ledger, drain).finally(() =>
       ledger.close(),
     ))
       ? [path]
@@ -89,6 +89,6 @@ export async function stopAll({ env = process.env, drain }: Pick<HiveOptions, 'e
   });
   const stopped = (await Promise.all(stopping)).flat();
   all.close();
-  await stopServerIfUnused(home);
+  await stopServerIfUnused(hiveHome);
   return { stopped };
 }

@@ -1,14 +1,14 @@
 // What happened: events, messages, and what agents and the worker printed.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { readExcerpt } from '../system/files.js';
-import { runLog } from '../system/project.js';
 import { eventJson, eventTypes } from '../domain/events.js';
 import { filled, flag, oneOf, strict, whole } from '../domain/fields.js';
 import { isoTime } from '../domain/time.js';
 import { validate } from '../domain/validate.js';
+import { latestRuns, liveRuns } from '../ledger/agents/runs.js';
 import * as events from '../ledger/events.js';
 import { getIssue } from '../ledger/issues/issues.js';
-import { latestRuns, liveRuns } from '../ledger/agents/runs.js';
+import { readExcerpt } from '../system/files.js';
+import { runLog } from '../system/project.js';
 import { workerPath } from '../workers/worker-record.js';
 import { capability, id } from './capability.js';
 import type { Hive } from './hive.js';
@@ -66,13 +66,13 @@ interface Source extends Omit<Output, 'text'> {
 const outputShape = { ...about, daemon: flag.optional(), lines: whole(0).default(200) };
 
 function sources(hive: Hive, { issue, agent, daemon }: { issue?: string; agent?: string; daemon?: boolean }): Source[] {
-  if (daemon) return [{ run: null, issue: null, agent: null, file: workerPath(hive.place, 'worker.log') }];
+  if (daemon) return [{ run: null, issue: null, agent: null, file: workerPath(hive.location, 'worker.log') }];
   const filter = { issue: knownIssue(hive, issue), agent };
   const live = liveRuns(hive.ledger).filter(
     (run) => run.issue === (filter.issue ?? run.issue) && run.agent === (agent ?? run.agent),
   );
   const runs = new Map([...latestRuns(hive.ledger, RECENT_RUNS, filter), ...live].map((run) => [run.id, run]));
-  return [...runs.values()].map(({ id, issue, agent }) => ({ run: id, issue, agent, file: runLog(hive.place, id) }));
+  return [...runs.values()].map(({ id, issue, agent }) => ({ run: id, issue, agent, file: runLog(hive.location, id) }));
 }
 
 const lastLines = (text: string, lines: number) =>

@@ -1,16 +1,16 @@
 // Works until nothing more can move without a person.
 import { setTimeout as sleep } from 'node:timers/promises';
+import { isQuiet } from '../activities/quiet.js';
 import { HiveError } from '../domain/errors.js';
 import { eventJson } from '../domain/events.js';
 import { strict } from '../domain/fields.js';
+import { issueTypes } from '../domain/issues/issue.js';
 import { validate } from '../domain/validate.js';
+import { projectSpend } from '../ledger/agents/usage.js';
 import { lastEventId, listEvents } from '../ledger/events.js';
 import { listIssues } from '../ledger/issues/issues.js';
-import { issueTypes } from '../domain/issues/issue.js';
-import { plans } from '../ledger/queen/plans.js';
 import { getProject } from '../ledger/projects.js';
-import { isQuiet } from '../activities/quiet.js';
-import { projectSpend } from '../ledger/agents/usage.js';
+import { plans } from '../ledger/queen/plans.js';
 import { runningWorker } from '../workers/worker-record.js';
 import { words } from './capability.js';
 import type { Hive } from './hive.js';
@@ -35,9 +35,9 @@ export interface RunOptions {
 
 /** Ends when the hive is quiet or stopped, if not before. */
 async function workUntil(hive: Hive, isDone: () => boolean, tell: () => void, signal?: AbortSignal): Promise<void> {
-  const { ledger, place } = hive;
+  const { ledger, location } = hive;
   for (let restarts = 0, seen = -1; !signal?.aborted; await sleep(POLL_MS)) {
-    if (!runningWorker(place)) {
+    if (!runningWorker(location)) {
       if (!getProject(ledger).dispatching) return hive.say('The hive was stopped.');
       if (++restarts > MOST_RESTARTS) throw new HiveError('The worker keeps dying. `hive logs --daemon` has its log.');
       hive.say('The worker died, and is started again.');
@@ -47,7 +47,7 @@ async function workUntil(hive: Hive, isDone: () => boolean, tell: () => void, si
     if (version === seen) continue;
     seen = version;
     tell();
-    if (isDone() || isQuiet(ledger, hive.site())) return;
+    if (isDone() || isQuiet(ledger, hive.context())) return;
   }
 }
 

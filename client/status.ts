@@ -1,28 +1,29 @@
 import { existsSync } from 'node:fs';
+import { emergencyWait } from '../activities/issues/admission.js';
+import { messageOf } from '../domain/errors.js';
+import { isActive } from '../domain/holds.js';
 import { whyAllIsReviewed } from '../domain/settings.js';
 import { count, firstLine, listSome, shorten } from '../domain/text.js';
 import { DAY, isoTime } from '../domain/time.js';
-import { emergencyWait } from '../activities/issues/admission.js';
-import { listEvents } from '../ledger/events.js';
-import { isActive, listHolds } from '../ledger/holds.js';
 import { isOnline, listHosts } from '../ledger/agents/hosts.js';
-import { countByStatus, getIssue, issuesAt, pausedIssueIds } from '../ledger/issues/issues.js';
-import { plans } from '../ledger/queen/plans.js';
-import { getProject, listProjects } from '../ledger/projects.js';
 import { liveRuns } from '../ledger/agents/runs.js';
-import { listTickets } from '../ledger/landing/queue.js';
 import { dayOverBudget, projectSpend } from '../ledger/agents/usage.js';
-import { lowDisk } from '../system/machine.js';
-import type { Site } from '../system/project.js';
-import { messageOf } from '../domain/errors.js';
+import { listEvents } from '../ledger/events.js';
+import { listHolds } from '../ledger/holds.js';
+import { countByStatus, getIssue, issuesAt, pausedIssueIds } from '../ledger/issues/issues.js';
+import { listQueue } from '../ledger/landing/queue.js';
 import type { Ledger } from '../ledger/ledger.js';
+import { getProject, listProjects } from '../ledger/projects.js';
+import { plans } from '../ledger/queen/plans.js';
+import { lowDisk } from '../system/machine.js';
+import type { ProjectContext } from '../system/project.js';
 import { configStamp } from '../workers/files/config.js';
-import { homeFolder, openLedger } from '../workers/project.js';
+import { findHiveHome, openLedger } from '../workers/project.js';
 import { runningWorker } from '../workers/worker-record.js';
 import { capability, type ResultOf } from './capability.js';
 import { openHive, type HiveOptions } from './hive.js';
-import { temporalOf } from './temporal-ui.js';
 import { askOfPerson } from './issues/waiting.js';
+import { temporalOf } from './temporal-ui.js';
 
 const MOST_LISTED = 50;
 const RECENT_PLANS = 20;
@@ -50,56 +51,56 @@ function issuesThatWait(ledger: Ledger): string[] {
 }
 
 /** All that waits for a person, what stops the most first. `decisions` are the texts for single plans and issues. */
-export function attention(site: Site, ledger: Ledger, decisions: string[]): string[] {
+export function attention(context: ProjectContext, ledger: Ledger, decisions: string[]): string[] {
   const paused = pausedIssueIds(ledger);
-  const reviewsAll = whyAllIsReviewed(site.settings);
+  const reviewsAll = whyAllIsReviewed(context.settings);
   const texts = [
     getProject(ledger).paused && 'The hive is paused. `hive resume` goes on.',
     emergencyWait(ledger)?.reason,
-    dayOverBudget(ledger, site.settings)?.reason,
+    dayOverBudget(ledger, context.settings)?.reason,
     // On a disk that is quite full, the worker cannot even record that.
-    listHolds(ledger).every(({ key }) => key !== 'disk') && lowDisk(site.home, site.settings)?.reason,
+    listHolds(ledger).every(({ key }) => key !== 'disk') && lowDisk(context.hiveHome, context.settings)?.reason,
     ...listHolds(ledger).map(({ person, reason }) => person && reason),
-    ...listTickets(ledger).map(({ issue, obstacle }) => obstacle && `${issue}: ${obstacle}`),
+    ...listQueue(ledger).map(({ issue, obstacle }) => obstacle && `${issue}: ${obstacle}`),
     ...decisions,
     paused.length > 0 && `Paused: ${listSome(paused)}. \`hive resume ID\` goes on.`,
-    site.settings.test_command === undefined &&
+    context.settings.test_command === undefined &&
       `All finished work is held for review, because ${reviewsAll}. \`hive init\` finds one.`,
   ];
   return texts.filter((text) => typeof text === 'string');
 }
 
 export const status = capability({}, (hive) => {
-  const { ledger, place } = hive;
-  const [site, worker, project] = [hive.site(), runningWorker(place), getProject(ledger)];
-  const isStale = worker && worker.configStamp !== configStamp(place);
+  const { ledger, location } = hive;
+  const [context, worker, project] = [hive.context(), runningWorker(location), getProject(ledger)];
+  const isStale = worker && worker.configStamp !== configStamp(location);
   // Without a home to hear from, a host soon stops its agents.
   const isHeard = (id: string | null) => listHosts(ledger).some((host) => host.id === id && isOnline(host));
   const agents = liveRuns(ledger).filter(({ state, host }) => state === 'running' && (worker || isHeard(host)));
   const titleOf = (issue: string | null) => issue && getIssue(ledger, issue).title;
   return {
-    project: place.project,
-    path: place.root,
+    project: location.project,
+    path: location.root,
     running: worker !== undefined,
     pid: worker?.pid ?? null,
     /** False while the worker runs only for a plan, a vote or a swarm, and while it drains. */
     dispatching: worker !== undefined && project.dispatching,
     paused: project.paused,
     mode: project.mode,
-    target_branch: site.target || null,
+    target_branch: context.target || null,
     counts: countByStatus(ledger),
     attention: [
       ...(!worker && project.dispatching ? ['The worker has died. `hive start` goes on where it was.'] : []),
-      ...attention(site, ledger, [...plansThatWait(ledger), ...issuesThatWait(ledger)]),
+      ...attention(context, ledger, [...plansThatWait(ledger), ...issuesThatWait(ledger)]),
       ...(isStale ? ['The settings or the team have changed. `hive start` applies them.'] : []),
     ],
     waiting: listHolds(ledger)
-      .filter((hold) => !hold.person && isActive(hold))
+      .filter((hold) => !hold.person && isActive(hold, Date.now()))
       .map(({ reason, until }) => ({ reason: firstLine(reason), until: isoTime(until) })),
     agents: agents.map(({ agent, role, task, issue, host, started_at }) => {
       return { agent, role, task: task.kind, issue, title: titleOf(issue), host, started_at: isoTime(started_at) };
     }),
-    max_agents: site.settings.max_agents,
+    max_agents: context.settings.max_agents,
     hosts: listHosts(ledger).map((host) => ({
       id: host.id,
       max_agents: host.max_agents,
@@ -108,7 +109,7 @@ export const status = capability({}, (hive) => {
       resting: (isOnline(host) && host.rest?.reason) || null,
       seen_at: isoTime(host.seen_at),
     })),
-    at_refinery: listTickets(ledger).length,
+    at_refinery: listQueue(ledger).length,
     landed: listEvents(ledger, { type: 'finalized', last: 5 }).map(({ issue, data, at }) => {
       return { id: issue!, title: titleOf(issue)!, commit: data.commit, at: isoTime(at) };
     }),
@@ -121,7 +122,7 @@ export type Status = ResultOf<typeof status>;
 
 /** Of every project in `HIVE_HOME` whose repository is still there. */
 export async function statusOfAll(options: Omit<HiveOptions, 'project'> = {}): Promise<Status[]> {
-  const ledger = openLedger(homeFolder(options.env ?? process.env));
+  const ledger = openLedger(findHiveHome(options.env ?? process.env));
   const paths = listProjects(ledger).map(({ path }) => path);
   ledger.close();
   const all = [];

@@ -6,8 +6,8 @@ import type { Hive } from './hive.js';
 
 /** The server that the project's worker uses, or would. `pid` is that of an embedded one. */
 export function temporalOf(hive: Hive): { [Key in keyof Endpoint]: Endpoint[Key] | null } & { pid: number | null } {
-  const server = hive.site().settings.temporal_external ? undefined : runningServer(hive.place.home);
-  const endpoint = server ? endpointOf(server) : runningWorker(hive.place)?.temporal;
+  const server = hive.context().settings.temporal_external ? undefined : runningServer(hive.location.hiveHome);
+  const endpoint = server ? endpointOf(server) : runningWorker(hive.location)?.temporal;
   return { address: null, namespace: null, ui_url: null, ...endpoint, pid: server?.pid ?? null };
 }
 
@@ -22,6 +22,6 @@ export const temporalUi = capability({}, (hive) => {
   if (!address) throw new HiveError('Temporal is not running. `hive start` starts it.');
   if (!ui_url)
     throw new HiveError(`Hive does not know the UI of ${address}. Set TEMPORAL_UI_URL, and start the hive again.`);
-  const query = encodeURIComponent(`WorkflowId STARTS_WITH "${hive.place.project}/"`);
+  const query = encodeURIComponent(`WorkflowId STARTS_WITH "${hive.location.project}/"`);
   return { url: `${ui_url}/namespaces/${namespace}/workflows?query=${query}` };
 });

@@ -1,5 +1,5 @@
-import type { Settings } from './settings.js';
 import type { Team } from './agents/team.js';
+import type { Settings } from './settings.js';
 
 /** What the user's own files and environment say, on this machine. It never travels through Temporal. */
 export interface Config {

@@ -1,10 +1,10 @@
 // Events that call for an errand of their own: a notification, or the queen's summary of an epic.
-import type { Config } from '../domain/config.js';
-import { notable, type HiveEvent } from '../domain/events.js';
 import type { Message } from '../domain/agents/messages.js';
 import { findAgent, namesRole } from '../domain/agents/team.js';
-import { callErrand } from './jobs.js';
+import type { Config } from '../domain/config.js';
+import { notable, type HiveEvent } from '../domain/events.js';
 import { lastEventId } from './events.js';
+import { signalJob } from './jobs.js';
 import type { Ledger } from './ledger.js';
 import { changeProject, getProject } from './projects.js';
 
@@ -28,8 +28,8 @@ export function unannounced(ledger: Ledger, { team }: Config): HiveEvent[] {
 export function announce(ledger: Ledger, config: Config): void {
   ledger.transaction(() => {
     for (const event of unannounced(ledger, config)) {
-      if (destinationsOf(config, event).length > 0) callErrand(ledger, 'notify', String(event.id));
-      if (event.type === 'epic_ended' && namesRole(config.team, 'queen')) callErrand(ledger, 'summary', event.issue!);
+      if (destinationsOf(config, event).length > 0) signalJob(ledger, 'notify', String(event.id));
+      if (event.type === 'epic_ended' && namesRole(config.team, 'queen')) signalJob(ledger, 'summary', event.issue!);
     }
     const announced = lastEventId(ledger);
     if (announced !== getProject(ledger).announced) changeProject(ledger, { announced });

@@ -1,49 +1,42 @@
-// What keeps work waiting through no fault of its own: a backend that cools down, a broken set-up, a red target.
-import type { Wait } from '../domain/config.js';
-import { backoff, isoTime } from '../domain/time.js';
+import {
+  holdForProblem,
+  isActive,
+  renewHold,
+  type Hold,
+  type HoldKey,
+  type HoldRequest,
+  type MachineProblem,
+} from '../domain/holds.js';
+import type { Settings } from '../domain/settings.js';
+import { isoTime } from '../domain/time.js';
+import { wakeAll } from './agents/waiters.js';
 import { record } from './events.js';
 import type { Ledger } from './ledger.js';
 import { wake } from './outbox.js';
-import { wakeAll } from './agents/waiters.js';
-
-export type HoldKey = 'set-up' | 'disk' | 'landing' | 'red target' | `backend ${string}`;
-
-export interface Hold extends Wait {
-  key: HoldKey;
-  strikes: number;
-}
-
-const DOUBLINGS = 6;
 
 export function listHolds(ledger: Ledger): Hold[] {
   const rows = ledger.all<Hold>('SELECT key, reason, person, until, strikes FROM holds WHERE project = :project');
   return rows.map((hold) => ({ ...hold, until: hold.until ?? undefined }));
 }
 
-export const isActive = ({ until }: Wait): boolean => until === undefined || until > Date.now();
-
 export function activeHold(ledger: Ledger, key: HoldKey): Hold | undefined {
-  return listHolds(ledger).find((hold) => hold.key === key && isActive(hold));
+  return listHolds(ledger).find((hold) => hold.key === key && isActive(hold, Date.now()));
 }
 
-/**
- * A hold lasts until `until`, for a delay that grows from `firstDelayMs`, or else until it is lifted. It is announced
- * once, however many runs meet it and however often it is renewed.
- */
-export function placeHold(ledger: Ledger, key: HoldKey, wait: Wait & { firstDelayMs?: number }): void {
+export function placeHold(ledger: Ledger, key: HoldKey, request: HoldRequest): void {
   ledger.transaction(() => {
     const old = listHolds(ledger).find((hold) => hold.key === key);
-    const strikes = (old?.strikes ?? 0) + (old && isActive(old) ? 0 : 1);
-    const { reason, person, firstDelayMs: first } = wait;
-    const asked = wait.until ?? (first && Date.now() + backoff(strikes, first, first * 2 ** DOUBLINGS));
-    const until = asked && Math.max(asked, old?.until ?? 0);
-    const values = { key, reason, person, until, strikes };
-    ledger.run('INSERT OR REPLACE INTO holds VALUES (:project, :key, :reason, :person, :until, :strikes)', values);
+    const { hold, isNews } = renewHold(key, old, request, Date.now());
+    ledger.run('INSERT OR REPLACE INTO holds VALUES (:project, :key, :reason, :person, :until, :strikes)', hold);
     wake(ledger, 'dispatch');
-    if (old?.person === person && (person || wait.until === undefined || isActive(old))) return;
-    if (person) record(ledger, 'needs_person', { key, reason });
-    else record(ledger, 'waiting', { key, reason, until: isoTime(until) });
+    if (!isNews) return;
+    if (hold.person) record(ledger, 'needs_person', { key, reason: hold.reason });
+    else record(ledger, 'waiting', { key, reason: hold.reason, until: isoTime(hold.until) });
   });
+}
+
+export function holdFor(ledger: Ledger, { retry_delay }: Settings, problem: MachineProblem): void {
+  placeHold(ledger, problem.key, holdForProblem(problem, retry_delay, Date.now()));
 }
 
 export function liftHold(ledger: Ledger, key: HoldKey): void {

@@ -1,10 +1,10 @@
 // Signals that are owed to workflows. A row is written in the transaction that makes it due, and the worker delivers it.
-import { CHANGED, EDITED, WAKE, workflowId } from '../domain/names.js';
+import { WAKE, workflowId, type CHANGED, type EDITED } from '../domain/names.js';
 import type { Ledger } from './ledger.js';
 
 type Signal = typeof WAKE | typeof CHANGED | typeof EDITED;
 
-export interface Mail {
+export interface PendingSignal {
   seq: number;
   workflow: string;
   signal: string;
@@ -23,13 +23,13 @@ export function wake(ledger: Ledger, type: 'dispatch' | 'refinery'): void {
   post(ledger, workflowId(ledger.project, type), WAKE);
 }
 
-export function pendingMail(ledger: Ledger, limit = 100): Mail[] {
+export function pendingSignals(ledger: Ledger, limit = 100): PendingSignal[] {
   return ledger.all(
     'SELECT seq, workflow, signal, epoch FROM outbox WHERE project = :project ORDER BY seq LIMIT :limit',
     { limit },
   );
 }
 
-export function markDelivered(ledger: Ledger, mail: Mail[]): void {
+export function markDelivered(ledger: Ledger, mail: PendingSignal[]): void {
   ledger.run('DELETE FROM outbox WHERE seq IN (SELECT value FROM json_each(:list))', { list: mail.map((m) => m.seq) });
 }

@@ -1,9 +1,9 @@
 import { basename } from 'node:path';
 import type { Mode } from '../domain/config.js';
+import { wakeAll } from './agents/waiters.js';
 import { record } from './events.js';
 import { newId } from './ids.js';
 import type { Ledger } from './ledger.js';
-import { wakeAll } from './agents/waiters.js';
 
 export interface Project {
   id: string;
@@ -35,7 +35,7 @@ export function listProjects(ledger: Ledger): Project[] {
   return ledger.all('SELECT * FROM projects ORDER BY path');
 }
 
-/** The id is partly random, so that two homes with a repository at the same path can share one Temporal server. */
+/** The id is partly random, so that two installations with a repository at the same path can share one Temporal server. */
 export function enterProject(ledger: Ledger, path: string): void {
   const find = () => ledger.column<string>('SELECT id FROM projects WHERE path = :path', { path })[0];
   if (!find()) {

@@ -7,9 +7,9 @@ export const packageRoot = fileURLToPath(new URL('..', import.meta.url));
 export const hiveProgram = join(packageRoot, 'dist', 'hive.js');
 
 /** Where a project is, on this machine. */
-export interface Place {
+export interface ProjectLocation {
   /** `HIVE_HOME`. */
-  home: string;
+  hiveHome: string;
   project: string;
   /** The user's checkout, and the git directory that all of its worktrees share. */
   root: string;
@@ -17,14 +17,17 @@ export interface Place {
 }
 
 /** All that activities know of the machine they run on. */
-export interface Site extends Place, Config {
+export interface ProjectContext extends ProjectLocation, Config {
   target: string;
   /** This machine's name, unless it is the project's home. */
   host: string | null;
 }
 
-export function projectPath({ home, project }: Pick<Place, 'home' | 'project'>, ...parts: string[]): string {
-  return join(home, 'projects', project, ...parts);
+export function projectPath(
+  { hiveHome, project }: Pick<ProjectLocation, 'hiveHome' | 'project'>,
+  ...parts: string[]
+): string {
+  return join(hiveHome, 'projects', project, ...parts);
 }
 
-export const runLog = (place: Place, run: string) => projectPath(place, 'logs', `${run}.log`);
+export const runLog = (location: ProjectLocation, run: string) => projectPath(location, 'logs', `${run}.log`);

@@ -4,14 +4,14 @@ import { once } from 'node:events';
 import { closeSync, mkdirSync, openSync, renameSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { withoutRepository } from '../system/git/environment.js';
-import { endProcess } from '../system/processes/identity.js';
-import { packageRoot, projectPath, type Place } from '../system/project.js';
 import { HiveError, InputError } from '../domain/errors.js';
 import { limits } from '../domain/limits.js';
 import { SECOND } from '../domain/time.js';
 import type { Ledger } from '../ledger/ledger.js';
 import { setDispatching } from '../ledger/projects.js';
+import { withoutRepository } from '../system/git/environment.js';
+import { endProcess } from '../system/processes/identity.js';
+import { packageRoot, projectPath, type ProjectLocation } from '../system/project.js';
 import { tryLock } from './lock.js';
 import { stopServerIfUnused } from './temporal/server-record.js';
 import { runningWorker, workerPath } from './worker-record.js';
@@ -29,27 +29,27 @@ export interface Launch {
   say: (text: string) => void;
 }
 
-function openLog(place: Place): number {
-  const file = workerPath(place, 'worker.log');
-  mkdirSync(projectPath(place), { recursive: true });
+function openLog(location: ProjectLocation): number {
+  const file = workerPath(location, 'worker.log');
+  mkdirSync(projectPath(location), { recursive: true });
   if ((statSync(file, { throwIfNoEntry: false })?.size ?? 0) > limits.logBytes) renameSync(file, `${file}.1`);
   return openSync(file, 'a');
 }
 
-function spawnWorker(place: Place, { held, env }: Launch, output: number | 'inherit'): ChildProcess {
-  const args = [...NODE_FLAGS, join(packageRoot, 'dist', 'worker.js'), place.root, ...(held ? ['--held'] : [])];
+function spawnWorker(location: ProjectLocation, { held, env }: Launch, output: number | 'inherit'): ChildProcess {
+  const args = [...NODE_FLAGS, join(packageRoot, 'dist', 'worker.js'), location.root, ...(held ? ['--held'] : [])];
   return spawn(process.execPath, args, {
-    cwd: place.root,
-    env: { ...withoutRepository(env), HIVE_HOME: place.home },
+    cwd: location.root,
+    env: { ...withoutRepository(env), HIVE_HOME: location.hiveHome },
     detached: output !== 'inherit',
     stdio: output === 'inherit' ? 'inherit' : ['ignore', output, output, 'ipc'],
   });
 }
 
 /** False if another worker got the project's lock first. */
-async function launch(place: Place, how: Launch): Promise<boolean> {
-  const log = openLog(place);
-  const child = spawnWorker(place, how, log);
+async function launch(location: ProjectLocation, how: Launch): Promise<boolean> {
+  const log = openLog(location);
+  const child = spawnWorker(location, how, log);
   closeSync(log);
   try {
     return await new Promise<boolean>((resolve, reject) => {
@@ -71,37 +71,37 @@ async function launch(place: Place, how: Launch): Promise<boolean> {
 }
 
 /** Resolves when the project has a worker that is ready. Tells whether this call started it. */
-export async function ensureWorker(place: Place, how: Launch): Promise<boolean> {
+export async function ensureWorker(location: ProjectLocation, how: Launch): Promise<boolean> {
   for (; ; await sleep(50)) {
-    const worker = runningWorker(place);
+    const worker = runningWorker(location);
     if (worker?.state === 'ready') return false;
-    if (!worker && (await launch(place, how))) return true;
+    if (!worker && (await launch(location, how))) return true;
   }
 }
 
 /** For a service manager. Gives the worker's exit code. */
-export async function runInForeground(place: Place, how: Launch): Promise<number> {
-  const child = spawnWorker(place, how, 'inherit');
+export async function runInForeground(location: ProjectLocation, how: Launch): Promise<number> {
+  const child = spawnWorker(location, how, 'inherit');
   for (const signal of ['SIGTERM', 'SIGINT', 'SIGHUP'] as const) process.on(signal, () => child.kill('SIGTERM'));
   const [code] = (await once(child, 'exit')) as [number | null];
   return code ?? 1;
 }
 
 /** Also ends what a killed worker left. Tells whether one was running. */
-export async function stopWorker(place: Place, ledger: Ledger): Promise<boolean> {
+export async function stopWorker(location: ProjectLocation, ledger: Ledger): Promise<boolean> {
   let [wasRunning, unlock]: [boolean, (() => void)?] = [false];
-  for (; !(unlock = tryLock(workerPath(place, 'worker.lock'))); await sleep(20)) {
-    const worker = runningWorker(place);
+  for (; !(unlock = tryLock(workerPath(location, 'worker.lock'))); await sleep(20)) {
+    const worker = runningWorker(location);
     wasRunning ||= worker !== undefined;
     if (worker) await endProcess(worker, STOP_GRACE_MS);
   }
   try {
     const { endLeftovers } = await import('./leftovers.js');
-    await endLeftovers(place, ledger);
+    await endLeftovers(location, ledger);
     setDispatching(ledger, false);
   } finally {
     unlock();
-    await stopServerIfUnused(place.home);
+    await stopServerIfUnused(location.hiveHome);
   }
   return wasRunning;
 }

@@ -5,12 +5,14 @@ import type { Ledger } from '../ledger/ledger.js';
 const POLL_MS = 50;
 const AFTER_FAILURE_MS = 500;
 
-/** Does a chore again and again, with `pause` between, until the signal. A failure is logged once, and outlived. */
-export async function repeat(name: string, signal: AbortSignal, pause: () => Promise<unknown>, chore: () => unknown) {
+export const every = (ms: number, signal: AbortSignal) => () => sleep(ms, undefined, { signal }).catch(() => {});
+
+/** Does a task again and again, with `pause` between, until the signal. A failure is logged once, and outlived. */
+export async function repeat(name: string, signal: AbortSignal, pause: () => Promise<unknown>, task: () => unknown) {
   let lastFailure;
   while (!signal.aborted) {
     try {
-      await chore();
+      await task();
       lastFailure = undefined;
       await pause();
     } catch (error) {
@@ -22,7 +24,7 @@ export async function repeat(name: string, signal: AbortSignal, pause: () => Pro
 }
 
 /** Gives a function that waits until this process or another has written to the ledger, since it last returned. */
-export function ledgerChanges(ledger: Ledger): () => Promise<void> {
+export function ledgerChanges(ledger: Ledger, signal: AbortSignal): () => Promise<void> {
   let [version, hasChanged] = [ledger.dataVersion(), false];
   let wake = () => {};
   ledger.on('commit', () => {
@@ -31,9 +33,9 @@ export function ledgerChanges(ledger: Ledger): () => Promise<void> {
     setImmediate(wake);
   });
   return async () => {
-    while (!hasChanged && version === ledger.dataVersion()) {
+    while (!signal.aborted && !hasChanged && version === ledger.dataVersion()) {
       await new Promise<void>((resolve) => setTimeout((wake = resolve), POLL_MS));
     }
-    [version, hasChanged] = [ledger.dataVersion(), false];
+    if (!signal.aborted) [version, hasChanged] = [ledger.dataVersion(), false];
   };
 }

@@ -1,8 +1,8 @@
 // The program of a worker in the background: `node dist/worker.js FOLDER [--held]`. It reports to whoever started it.
 import { HiveError, messageOf } from '../domain/errors.js';
-import { loadConfig } from './files/config.js';
 import type { WorkerNews } from './control.js';
-import { openProject, siteOf } from './project.js';
+import { loadConfig } from './files/config.js';
+import { contextOf, openProject } from './project.js';
 import { runWorker, WorkerRunsAlready } from './worker.js';
 
 const [folder = '.', flag] = process.argv.slice(2);
@@ -21,13 +21,13 @@ function say(text: string): void {
 }
 
 try {
-  const { place, ledger } = openProject(folder, process.env);
-  const site = siteOf(place, ledger, loadConfig(place, process.env));
+  const { location, ledger } = openProject(folder, process.env);
+  const context = contextOf(location, ledger, loadConfig(location, process.env));
   const onReady = () => {
     console.log(`${new Date().toISOString()} Worker ${process.pid} is ready.`);
     void send({ kind: 'ready' });
   };
-  await runWorker(site, ledger, { held: flag === '--held', stop, say, onReady });
+  await runWorker(context, ledger, { held: flag === '--held', stop, say, onReady });
   console.log(`${new Date().toISOString()} Worker ${process.pid} has stopped.`);
   process.exit(0);
 } catch (error) {

@@ -1,23 +1,23 @@
 // Delivers the ledger's outbox as Temporal signals.
 import type { Client } from '@temporalio/client';
 import { ignoreNotFound, repair } from '../activities/drift.js';
-import type { Site } from '../system/project.js';
+import type { Services } from '../activities/services.js';
 import { CHANGED, parseWorkflowId, startAtHome } from '../domain/names.js';
 import { shorten } from '../domain/text.js';
 import { announce, unannounced } from '../ledger/announcements.js';
-import { openErrands } from '../ledger/jobs.js';
 import { getIssue } from '../ledger/issues/issues.js';
-import type { Ledger } from '../ledger/ledger.js';
-import { markDelivered, pendingMail, type Mail } from '../ledger/outbox.js';
+import { openJobs } from '../ledger/jobs.js';
+import { markDelivered, pendingSignals, type PendingSignal } from '../ledger/outbox.js';
 
 const SUMMARIES: Record<string, string> = { dispatch: 'Starts ready issues', refinery: 'The merge train' };
 
-async function deliver(site: Site, ledger: Ledger, client: Client, { workflow, signal, epoch }: Mail): Promise<void> {
+async function deliver(services: Services, client: Client, { workflow, signal, epoch }: PendingSignal): Promise<void> {
+  const { ledger } = services;
   const { type, project, id } = parseWorkflowId(workflow);
   const issue = type === 'issue' ? getIssue(ledger, id) : undefined;
   const isUnclaimed = issue
     ? issue.owner === null && issue.stage !== null
-    : openErrands(ledger).some((e) => e.workflow === workflow);
+    : openJobs(ledger).some((e) => e.workflow === workflow);
   const signalArgs = epoch === null ? [] : [epoch];
 
   if (type in SUMMARIES || (signal === CHANGED && isUnclaimed)) {
@@ -31,16 +31,17 @@ async function deliver(site: Site, ledger: Ledger, client: Client, { workflow, s
     .signal(signal, ...signalArgs)
     .then(() => true, ignoreNotFound);
   // However its workflow ended, this change came later, and is to be carried out.
-  if (!wasHeard && issue?.owner) await repair(site, ledger, { workflow, owner: issue.owner });
+  if (!wasHeard && issue?.owner) await repair(services, { workflow, owner: issue.owner });
 }
 
 /** Resolves when the outbox is empty. */
-export async function deliverMail(site: Site, ledger: Ledger, client: Client): Promise<void> {
+export async function deliverOutbox(services: Services, client: Client): Promise<void> {
+  const { context, ledger } = services;
   for (;;) {
-    if (unannounced(ledger, site).length > 0) announce(ledger, site);
-    const mail = pendingMail(ledger);
+    if (unannounced(ledger, context).length > 0) announce(ledger, context);
+    const mail = pendingSignals(ledger);
     if (mail.length === 0) return;
-    await Promise.all(mail.map((letter) => deliver(site, ledger, client, letter)));
+    await Promise.all(mail.map((letter) => deliver(services, client, letter)));
     markDelivered(ledger, mail);
   }
 }

@@ -1,17 +1,19 @@
 // What can be known of the agent programs before one is given work. None of it calls a model.
 import { execa } from 'execa';
-import { fromCheckout } from '../system/processes/command-line.js';
-import type { Site } from '../system/project.js';
 import type { Agent } from '../domain/agents/agent.js';
 import { withRole } from '../domain/agents/team.js';
 import { firstLine } from '../domain/text.js';
+import { fromCheckout } from '../system/processes/command-line.js';
+import type { ProjectContext } from '../system/project.js';
 
 const PROBE_MS = 20_000;
 
 /** The team file's agents and the workers. The other roles' stand-ins may never be called on. */
-export const activeAgents = ({ team }: Site): Agent[] => [...new Set([...team.named, ...withRole(team, 'worker')])];
+export const activeAgents = ({ team }: ProjectContext): Agent[] => [
+  ...new Set([...team.named, ...withRole(team, 'worker')]),
+];
 
-export function probe({ root }: Site, command: string, args: string[], env: NodeJS.ProcessEnv) {
+export function probe({ root }: ProjectContext, command: string, args: string[], env: NodeJS.ProcessEnv) {
   const script = `${fromCheckout(root, command)} "$@"`;
   return execa('/bin/sh', ['-c', script, 'sh', ...args], {
     cwd: root,
@@ -23,15 +25,15 @@ export function probe({ root }: Site, command: string, args: string[], env: Node
   });
 }
 
-export async function sandboxProblem(site: Site, env: NodeJS.ProcessEnv): Promise<string | undefined> {
-  if (!site.settings.sandbox) return undefined;
-  const agents = activeAgents(site);
+export async function sandboxProblem(context: ProjectContext, env: NodeJS.ProcessEnv): Promise<string | undefined> {
+  if (!context.settings.sandbox) return undefined;
+  const agents = activeAgents(context);
   const bare = agents.find(({ backend }) => backend === 'command' || backend === 'acp');
   if (bare)
     return `sandbox is true, and the ${bare.backend} backend of ${bare.id} has no sandbox. Use claude or codex, or set sandbox = false.`;
   if (process.platform !== 'linux' || agents.every(({ backend }) => backend !== 'claude')) return undefined;
   const { failed, stderr } = await probe(
-    site,
+    context,
     'socat -V >/dev/null && bwrap',
     ['--unshare-net', '--ro-bind', '/', '/', 'true'],
     env,
@@ -44,10 +46,10 @@ export async function sandboxProblem(site: Site, env: NodeJS.ProcessEnv): Promis
 
 /** Claude Code prefers a key in the environment to a subscription, without a word. */
 export async function billingWarning(
-  site: Site,
+  context: ProjectContext,
   { ANTHROPIC_API_KEY: key, ...env }: NodeJS.ProcessEnv,
 ): Promise<string | undefined> {
-  const command = key && activeAgents(site).find(({ backend }) => backend === 'claude')?.command;
-  if (!command || (await probe(site, command, ['auth', 'status'], env)).failed) return undefined;
+  const command = key && activeAgents(context).find(({ backend }) => backend === 'claude')?.command;
+  if (!command || (await probe(context, command, ['auth', 'status'], env)).failed) return undefined;
   return 'ANTHROPIC_API_KEY is set beside a Claude login, so agents will be billed to that key. To use the subscription, unset it and start the hive again.';
 }

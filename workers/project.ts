@@ -3,12 +3,12 @@ import { spawnSync } from 'node:child_process';
 import { existsSync, mkdirSync, realpathSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
-import { withoutRepository } from '../system/git/environment.js';
-import type { Place, Site } from '../system/project.js';
 import type { Config } from '../domain/config.js';
 import { HiveError, InputError } from '../domain/errors.js';
 import { Ledger } from '../ledger/ledger.js';
 import { changeProject, enterProject, getProject } from '../ledger/projects.js';
+import { withoutRepository } from '../system/git/environment.js';
+import type { ProjectContext, ProjectLocation } from '../system/project.js';
 
 const OLDEST_GIT = [2, 38];
 
@@ -29,14 +29,14 @@ function askGit(cwd: string, ...args: string[]): string | undefined {
   return status === 0 ? stdout.replace(/\n$/, '') : undefined;
 }
 
-export function homeFolder(env: NodeJS.ProcessEnv): string {
-  const home = resolve(env.HIVE_HOME || join(env.HOME || homedir(), '.hive'));
-  mkdirSync(home, { recursive: true, mode: 0o700 });
-  return realpathSync(home);
+export function findHiveHome(env: NodeJS.ProcessEnv): string {
+  const hiveHome = resolve(env.HIVE_HOME || join(env.HOME || homedir(), '.hive'));
+  mkdirSync(hiveHome, { recursive: true, mode: 0o700 });
+  return realpathSync(hiveHome);
 }
 
 /** The user's own checkout, from whichever of its subfolders or linked worktrees. */
-function findRepository(folder: string): Pick<Place, 'root' | 'gitDir'> {
+function findRepository(folder: string): Pick<ProjectLocation, 'root' | 'gitDir'> {
   if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory())
     throw new InputError(`There is no folder ${folder}.`);
   const { status, stdout, stderr } = runGit(folder, [
@@ -59,16 +59,16 @@ function findRepository(folder: string): Pick<Place, 'root' | 'gitDir'> {
   return { root: checkout ? resolve(gitDir, checkout) : top, gitDir };
 }
 
-export const openLedger = (home: string) => new Ledger(join(home, 'ledger.db'));
+export const openLedger = (hiveHome: string) => new Ledger(join(hiveHome, 'ledger.db'));
 
-export function openProject(folder: string, env: NodeJS.ProcessEnv): { place: Place; ledger: Ledger } {
+export function openProject(folder: string, env: NodeJS.ProcessEnv): { location: ProjectLocation; ledger: Ledger } {
   const repository = findRepository(resolve(folder));
-  const home = homeFolder(env);
-  const ledger = openLedger(home);
+  const hiveHome = findHiveHome(env);
+  const ledger = openLedger(hiveHome);
   enterProject(ledger, repository.root);
   const target_branch = getProject(ledger).target_branch ? undefined : defaultBranch(repository.root);
   if (target_branch) changeProject(ledger, { target_branch });
-  return { place: { home, project: ledger.project, ...repository }, ledger };
+  return { location: { hiveHome, project: ledger.project, ...repository }, ledger };
 }
 
 const hasBranch = (root: string, name: string) =>
@@ -82,9 +82,9 @@ function defaultBranch(root: string): string | undefined {
   return names.find((name) => name && hasBranch(root, name));
 }
 
-export function siteOf(place: Place, ledger: Ledger, { settings, team }: Config): Site {
+export function contextOf(location: ProjectLocation, ledger: Ledger, { settings, team }: Config): ProjectContext {
   return {
-    ...place,
+    ...location,
     settings,
     team,
     target: settings.target_branch ?? getProject(ledger).target_branch ?? '',
@@ -93,7 +93,7 @@ export function siteOf(place: Place, ledger: Ledger, { settings, team }: Config)
 }
 
 /** Why no work could land in this repository, with the command that mends it. */
-export function repositoryProblem({ root, target, settings }: Site): string | undefined {
+export function repositoryProblem({ root, target, settings }: ProjectContext): string | undefined {
   const [major = 0, minor = 0] = askGit(root, 'version')!.match(/\d+/g)!.map(Number);
   if (major * 1000 + minor < OLDEST_GIT[0]! * 1000 + OLDEST_GIT[1]!) {
     return `This is git ${major}.${minor}, and hive needs ${OLDEST_GIT.join('.')} or later. Upgrade git.`;

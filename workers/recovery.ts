@@ -1,10 +1,10 @@
 import type { Client } from '@temporalio/client';
 import { ignoreNotFound } from '../activities/drift.js';
-import { workflowId } from '../domain/names.js';
 import { busyIssues } from '../activities/issues/admission.js';
-import { openErrands } from '../ledger/jobs.js';
-import type { Ledger } from '../ledger/ledger.js';
+import { workflowId } from '../domain/names.js';
 import { liveRuns } from '../ledger/agents/runs.js';
+import { openJobs } from '../ledger/jobs.js';
+import type { Ledger } from '../ledger/ledger.js';
 
 /** How a project's workers at home end their identity. Those on other machines end it with their host's name. */
 export const HOME_IDENTITY = '@home';
@@ -17,7 +17,7 @@ export async function reclaimActivities(ledger: Ledger, client: Client, identity
   const workflows = new Set([
     workflowId(ledger.project, 'refinery'),
     ...busyIssues(ledger).map(({ id }) => workflowId(ledger.project, 'issue', id)),
-    ...[...liveRuns(ledger), ...openErrands(ledger)].map(({ workflow }) => workflow),
+    ...[...liveRuns(ledger), ...openJobs(ledger)].map(({ workflow }) => workflow),
   ]);
   const reclaim = async (workflowId: string) => {
     const found = await client.workflow.getHandle(workflowId).describe().catch(ignoreNotFound);

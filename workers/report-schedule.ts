@@ -1,9 +1,12 @@
 import { ScheduleAlreadyRunning, type Client, type ScheduleOptions } from '@temporalio/client';
-import type { Site } from '../system/project.js';
 import { homeQueue } from '../domain/names.js';
+import type { ProjectContext } from '../system/project.js';
 
 /** The Temporal Schedule that makes the report. Gives the function that pauses it or lets it tick. */
-export function reportSchedule({ project, settings }: Site, client: Client): (ticking: boolean) => Promise<void> {
+export function reportSchedule(
+  { project, settings }: ProjectContext,
+  client: Client,
+): (ticking: boolean) => Promise<void> {
   const scheduleId = `${project}/report`;
   const options = {
     spec: { intervals: [{ every: Math.max(1000, settings.report_interval) }] },

@@ -1,10 +1,10 @@
 // The file in which a project's worker says who it is. Only the holder of the project's lock writes it.
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
+import type { Config } from '../domain/config.js';
 import { readJson } from '../system/files.js';
 import { isAlive, type Identity } from '../system/processes/identity.js';
-import { projectPath, type Place } from '../system/project.js';
-import type { Config } from '../domain/config.js';
+import { projectPath, type ProjectLocation } from '../system/project.js';
 import type { Endpoint } from './temporal/server-record.js';
 
 export interface WorkerRecord extends Identity {
@@ -15,7 +15,7 @@ export interface WorkerRecord extends Identity {
   temporal?: Endpoint;
 }
 
-type Where = Pick<Place, 'home' | 'project'>;
+type Where = Pick<ProjectLocation, 'hiveHome' | 'project'>;
 
 export const workerPath = (where: Where, file: 'worker.json' | 'worker.lock' | 'worker.log') =>
   projectPath(where, file);
@@ -27,9 +27,9 @@ export function runningWorker(where: Where): WorkerRecord | undefined {
   return worker && isAlive(worker) ? worker : undefined;
 }
 
-export function runningWorkers(home: string): WorkerRecord[] {
-  const projects = existsSync(join(home, 'projects')) ? readdirSync(join(home, 'projects')) : [];
-  return projects.flatMap((project) => runningWorker({ home, project }) ?? []);
+export function runningWorkers(hiveHome: string): WorkerRecord[] {
+  const projects = existsSync(join(hiveHome, 'projects')) ? readdirSync(join(hiveHome, 'projects')) : [];
+  return projects.flatMap((project) => runningWorker({ hiveHome, project }) ?? []);
 }
 
 /** The addresses of webhooks are secrets, and a command that notifies often holds one. */

@@ -5,9 +5,9 @@ import type { HomeActivities } from '../activities/index.js';
 const retry = { initialInterval: '200ms', maximumInterval: '5s' } as const;
 
 /** Short steps on the home machine. As local activities they cost no round trip through the server. */
-export const home = proxyLocalActivities<HomeActivities>({ startToCloseTimeout: '1h', retry });
+export const local = proxyLocalActivities<HomeActivities>({ startToCloseTimeout: '1h', retry });
 
 /** A long step. It has no time limit here, since hive's own timeouts count only time awake. */
-export function lengthy<Activities = HomeActivities>(options: ActivityOptions) {
+export function longRunning<Activities = HomeActivities>(options: ActivityOptions) {
   return proxyActivities<Activities>({ startToCloseTimeout: '365d', heartbeatTimeout: '30s', retry, ...options });
 }

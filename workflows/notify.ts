@@ -1,7 +1,7 @@
 import { CancellationScope, sleep } from '@temporalio/workflow';
 import type { Subject } from '../domain/names.js';
 import { backoff, MINUTE, SECOND } from '../domain/time.js';
-import { home, lengthy } from './activities.js';
+import { local, longRunning } from './activities.js';
 
 /** About an hour and a half in all. */
 const TRIES = 16;
@@ -10,18 +10,18 @@ const TRIES = 16;
 export async function notify({ id }: Subject): Promise<void> {
   const event = Number(id);
   try {
-    let left = await home.destinationsOf(event);
+    let left = await local.destinationsOf(event);
     for (let tries = 1; left.length > 0; tries++) {
-      const send = (to: string) => lengthy({ summary: `notify ${to}` }).deliver(event, to, tries === TRIES);
+      const send = (to: string) => longRunning({ summary: `notify ${to}` }).deliver(event, to, tries === TRIES);
       const results = await Promise.all(left.map(send));
       left = left.filter((_, index) => results[index]!.again);
       if (left.length === 0) break;
-      await home.restErrand('notify', id);
+      await local.restErrand('notify', id);
       await sleep(Math.max(backoff(tries, SECOND, 15 * MINUTE), ...results.map(({ afterMs }) => afterMs ?? 0)), {
         summary: 'try again',
       });
     }
   } finally {
-    await CancellationScope.nonCancellable(() => home.closeErrand('notify', id));
+    await CancellationScope.nonCancellable(() => local.closeErrand('notify', id));
   }
 }

@@ -12,24 +12,24 @@ import { WAKE } from '../domain/names.js';
 const LONGEST_HISTORY = 1000;
 
 /** The ledger rings when something that a workflow waits for may have changed. */
-export class Bell {
-  private rings = 0;
+export class WakeSignal {
+  private received = 0;
 
   constructor(signal = WAKE) {
-    setHandler(defineSignal(signal), () => this.ring());
+    setHandler(defineSignal(signal), () => this.wake());
   }
 
-  ring(): void {
-    this.rings += 1;
+  wake(): void {
+    this.received += 1;
   }
 
   /** Call it before reading the ledger. The function it gives waits for a ring from now on, or until a time. */
   listen(): (until?: number, summary?: string) => Promise<void> {
-    const heard = this.rings;
+    const heard = this.received;
     return async (until, summary) => {
-      const hasRung = () => this.rings > heard;
-      if (until === undefined) await condition(hasRung);
-      else await condition(hasRung, Math.max(1, until - Date.now()), { summary });
+      const isWoken = () => this.received > heard;
+      if (until === undefined) await condition(isWoken);
+      else await condition(isWoken, Math.max(1, until - Date.now()), { summary });
     };
   }
 }

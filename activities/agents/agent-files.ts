@@ -1,16 +1,16 @@
 // The two files through which an agent speaks.
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { messageOf } from '../../domain/errors.js';
-import { formatBytes, limits } from '../../domain/limits.js';
 import { parseNotes } from '../../domain/agents/notes.js';
 import { commonResult, parseResultText, resultSchemas } from '../../domain/agents/results.js';
 import type { TaskKind } from '../../domain/agents/runs.js';
+import { messageOf } from '../../domain/errors.js';
+import { formatBytes, limits } from '../../domain/limits.js';
 import { validate } from '../../domain/validate.js';
 import type { AgentReport } from '../../ledger/agents/runs.js';
 import { readExcerpt } from '../../system/files.js';
 import { NOTES_FILE, RESULT_FILE } from '../../system/git/staging.js';
-import type { Line } from './reporter.js';
+import type { Reporter } from './reporter.js';
 
 export interface AgentFiles {
   result: string;
@@ -49,8 +49,8 @@ export function readResult(files: AgentFiles, task: TaskKind): Reading {
 }
 
 /** The file goes only when its notes are safe in the ledger. */
-export async function harvestNotes(files: AgentFiles, line: Line): Promise<void> {
+export async function harvestNotes(files: AgentFiles, reporter: Reporter): Promise<void> {
   const text = readExcerpt(files.notes, 2 * limits.notesPerRun * limits.noteBytes)?.text;
-  if (text) await line.checkIn({ notes: parseNotes(text) });
+  if (text) await reporter.checkIn({ notes: parseNotes(text) });
   remove(files.notes);
 }

@@ -1,43 +1,43 @@
 // Gives a workflow's request for an agent either a run, or a reason to wait.
 import type { Agent } from '../../domain/agents/agent.js';
+import { isHeldOut } from '../../domain/agents/notes.js';
+import { isSwarmTask, roleFor, type AgentRequest, type Assignment } from '../../domain/agents/runs.js';
+import { explainScore } from '../../domain/agents/scoring.js';
+import { crossesVendors, findAgent, HIVE, succession, withRole } from '../../domain/agents/team.js';
 import type { Config, Wait } from '../../domain/config.js';
 import { CRITICAL, type Issue } from '../../domain/issues/issue.js';
-import { isHeldOut } from '../../domain/agents/notes.js';
-import { isSwarmTask, roleFor, type Assignment, type Casting } from '../../domain/agents/runs.js';
-import { explainScore } from '../../domain/agents/scoring.js';
 import type { Settings } from '../../domain/settings.js';
-import { crossesVendors, findAgent, HIVE, succession, withRole } from '../../domain/agents/team.js';
 import { firstLine } from '../../domain/text.js';
-import { barrier, emergencyWait } from '../issues/admission.js';
+import { sendMessage } from '../../ledger/agents/messages.js';
+import { findRun, runsOf, type Run } from '../../ledger/agents/runs.js';
+import { issueOverBudget } from '../../ledger/agents/usage.js';
+import { addWaiter, removeWaiter } from '../../ledger/agents/waiters.js';
 import { listAttempts, openAttempt } from '../../ledger/issues/attempts.js';
 import { changeIssue, claimed } from '../../ledger/issues/issues.js';
 import type { Ledger } from '../../ledger/ledger.js';
-import { sendMessage } from '../../ledger/agents/messages.js';
 import { wake } from '../../ledger/outbox.js';
-import { hostsFor, isMovable, placeRun, withHosts } from '../hosts/placement.js';
 import { getProject } from '../../ledger/projects.js';
-import { noteReign } from '../queen/succession.js';
-import { ranked, requestedAgent, standings, whyNone, workersFor, type Standing } from './roster.js';
-import { findRun, runsOf, type Run } from '../../ledger/agents/runs.js';
 import { isTurnDue } from '../../ledger/swarms/swarms.js';
-import { issueOverBudget } from '../../ledger/agents/usage.js';
-import { addWaiter, removeWaiter } from '../../ledger/agents/waiters.js';
+import { hostsFor, isMovable, placeRun, withHosts } from '../hosts/placement.js';
+import { barrier, emergencyWait } from '../issues/admission.js';
+import { recordSuccession } from '../queen/succession.js';
+import { ranked, requestedAgent, scoredAgents, whyNone, workersFor, type ScoredAgent } from './roster.js';
 
-export type Request = Casting & { run: string; workflow: string };
+export type Request = AgentRequest & { run: string; workflow: string };
 
 /** Those who may take the task, best first. The queen's tasks go down the line of succession. */
-function candidates(ledger: Ledger, config: Config, { task, only }: Request, issue?: Issue): Standing[] {
+function candidates(ledger: Ledger, config: Config, { task, only }: Request, issue?: Issue): ScoredAgent[] {
   const { team } = config;
   const named = only === undefined ? undefined : findAgent(team, only);
-  if (named) return standings(ledger, config, [named]);
+  if (named) return scoredAgents(ledger, config, [named]);
   const role = roleFor[task.kind];
-  if (role === 'queen') return standings(ledger, config, succession(team, getProject(ledger).abdicated));
+  if (role === 'queen') return scoredAgents(ledger, config, succession(team, getProject(ledger).abdicated));
   const agents = task.kind === 'work' && issue ? workersFor(team, issue) : withRole(team, role);
   // A router or critic that was taken off the team while an issue had need of it is stood in for.
   return ranked(ledger, config, agents.length > 0 ? agents : withRole(team, 'worker'), issue?.domain ?? []);
 }
 
-function choose(all: Standing[], { task, prefer }: Request, avoid: string[]): Standing[] | Wait {
+function choose(all: ScoredAgent[], { task, prefer }: Request, avoid: string[]): ScoredAgent[] | Wait {
   const preferred = all.find(({ agent, cooling }) => agent.id === prefer && !cooling);
   const awake = all.filter(({ cooling }) => !cooling);
   const others = awake.filter(({ agent }) => !avoid.includes(agent.id));
@@ -63,7 +63,7 @@ function modelFor(ledger: Ledger, agent: Agent, issue: Issue): string | undefine
   return issue.model && !crossesVendors(first?.backend ?? agent.backend, agent.backend) ? issue.model : agent.model;
 }
 
-function explain(config: Config, request: Request, issue: Issue, [chosen, ...others]: Standing[]): string {
+function explain(config: Config, request: Request, issue: Issue, [chosen, ...others]: ScoredAgent[]): string {
   if (issue.progress.handedUp) return 'the issue was handed up to the queen';
   if (requestedAgent(config.team, issue)) return 'a person asked for this agent';
   if (request.prefer === chosen!.agent.id) return 'it goes on with its own work';
@@ -71,7 +71,7 @@ function explain(config: Config, request: Request, issue: Issue, [chosen, ...oth
   return `best ${explainScore(chosen!)}${backups.length > 0 ? `; backups: ${backups.join(', ')}` : ''}`;
 }
 
-function handOver(ledger: Ledger, config: Config, request: Request, issue: Issue, order: Standing[]): void {
+function handOver(ledger: Ledger, config: Config, request: Request, issue: Issue, order: ScoredAgent[]): void {
   const agent = order[0]!.agent.id;
   const last = listAttempts(ledger, issue.id).at(-1);
   const held_out = isHeldOut(issue.id, config.settings.notes_holdout);
@@ -132,7 +132,7 @@ export function assignRun(
     const host = placeRun(
       ledger,
       config.settings,
-      all.find((standing) => standing.agent === agent)!,
+      all.find((scored) => scored.agent === agent)!,
       choice,
     );
     const row = { id: run, workflow, issue: issue?.id, epoch: issue?.epoch, task, role, agent: agent.id, host };
@@ -145,7 +145,8 @@ export function assignRun(
     });
     removeWaiter(ledger, run);
     if (isWork) handOver(ledger, config, request, issue, order);
-    if (role === 'queen') noteReign(ledger, agent.id, all[0]!.agent.id, all[0]!.cooling?.reason ?? 'first in line');
+    if (role === 'queen')
+      recordSuccession(ledger, agent.id, all[0]!.agent.id, all[0]!.cooling?.reason ?? 'first in line');
     return assigned(ledger, config.settings, row);
   });
 }

@@ -1,15 +1,16 @@
-import type { Issue } from '../../domain/issues/issue.js';
-import { memoryEstimateMb } from '../../domain/queen/plan.js';
 import { isSwarmTask } from '../../domain/agents/runs.js';
 import { findAgent } from '../../domain/agents/team.js';
+import type { Issue } from '../../domain/issues/issue.js';
+import { memoryEstimateMb } from '../../domain/queen/plan.js';
 import { conversations } from '../../ledger/agents/conversations.js';
-import { lastEventId } from '../../ledger/events.js';
-import type { Ledger } from '../../ledger/ledger.js';
-import { checkpoints } from '../hosts/placement.js';
 import { changeRun, liveRuns, runsOf, type Run } from '../../ledger/agents/runs.js';
 import { dollarsLeft } from '../../ledger/agents/usage.js';
+import { lastEventId } from '../../ledger/events.js';
+import type { Ledger } from '../../ledger/ledger.js';
+import type { ProjectContext } from '../../system/project.js';
+import { checkpoints } from '../hosts/placement.js';
 import { composePrompt } from '../prompts/compose.js';
-import type { Site } from '../../system/project.js';
+import type { Services } from '../services.js';
 import { loggedReport } from '../swarms/turn.js';
 import type { Briefing, Workspace } from './home.js';
 
@@ -51,7 +52,7 @@ function conversationKey(ledger: Ledger, { id, task, agent, backend }: Run): str
   return task.kind === 'mend' && !isTaken ? shared('refinery') : id;
 }
 
-function joinConversation({ settings }: Site, ledger: Ledger, run: Run, host: string | null) {
+function joinConversation({ settings }: ProjectContext, ledger: Ledger, run: Run, host: string | null) {
   const id = run.conversation ?? conversationKey(ledger, run);
   const old = conversations.find(ledger, id);
   const isWorn = old && (old.tokens > settings.refinery_token_threshold || old.prompts >= REFINERY_PROMPTS);
@@ -63,13 +64,8 @@ function joinConversation({ settings }: Site, ledger: Ledger, run: Run, host: st
 }
 
 /** `run` is the row as it was before this holder took it. */
-export async function brief(
-  site: Site,
-  ledger: Ledger,
-  run: Run,
-  host: string | null,
-  issue?: Issue,
-): Promise<Briefing> {
+export async function brief(services: Services, run: Run, host: string | null, issue?: Issue): Promise<Briefing> {
+  const { context, ledger } = services;
   const heard = lastEventId(ledger);
   return {
     task: run.task.kind,
@@ -80,13 +76,14 @@ export async function brief(
     issue: run.issue ?? (run.task.kind === 'summary' ? run.task.epic : null),
     attempt: issue?.progress.attempt ?? 1,
     workspace: workspaceFor(ledger, run, issue),
-    session: ledger.transaction(() => joinConversation(site, ledger, run, host)),
+    session: ledger.transaction(() => joinConversation(context, ledger, run, host)),
     report:
-      (run.host === host && run.report) || (isSwarmTask(run.task) ? loggedReport(site, ledger, run.task) : undefined),
+      (run.host === host && run.report) ||
+      (isSwarmTask(run.task) ? loggedReport(context, ledger, run.task) : undefined),
     timeoutMs: run.timeout_ms,
-    budgetUsd: dollarsLeft(ledger, site.settings, issue),
+    budgetUsd: dollarsLeft(ledger, context.settings, issue),
     memoryMb: memoryEstimateMb(issue?.complexity),
     heard,
-    prompt: await composePrompt(site, ledger, run, findAgent(site.team, run.agent)!, issue),
+    prompt: await composePrompt(services, run, findAgent(context.team, run.agent)!, issue),
   };
 }

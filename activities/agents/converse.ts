@@ -2,11 +2,11 @@
 import { wordsOf } from '../../domain/agents/results.js';
 import type { TaskKind } from '../../domain/agents/runs.js';
 import type { AgentReport } from '../../ledger/agents/runs.js';
+import { removePlaceholders } from '../../system/backends/leftovers.js';
 import { render } from '../prompts/render.js';
 import { harvestNotes, readResult, remove, type Reading } from './agent-files.js';
-import { removePlaceholders } from '../../system/backends/leftovers.js';
 import type { Conclusion } from './home.js';
-import { changedSince, takeTurn, type Seat } from './turn.js';
+import { changedSince, runTurn, type Execution } from './turn.js';
 
 /** What it means when a command exits with 0 and has written no result. */
 const IMPLIED: Partial<Record<TaskKind, AgentReport['result']>> = {
@@ -20,8 +20,9 @@ const IMPLIED: Partial<Record<TaskKind, AgentReport['result']>> = {
 
 type Heard = Conclusion | { kind: 'no_result'; problem: string };
 
-function understand(seat: Seat, reading: Reading, lastWords: string): Heard {
-  const implied = seat.agent.backend === 'command' && reading.kind === 'missing' && IMPLIED[seat.briefing.task];
+function understand(execution: Execution, reading: Reading, lastWords: string): Heard {
+  const implied =
+    execution.agent.backend === 'command' && reading.kind === 'missing' && IMPLIED[execution.briefing.task];
   const report = reading.kind === 'valid' ? reading.report : implied && { result: implied, summary: '' };
   if (!report)
     return { kind: 'no_result', problem: reading.kind === 'invalid' ? reading.problem : 'there is no such file.' };
@@ -31,65 +32,66 @@ function understand(seat: Seat, reading: Reading, lastWords: string): Heard {
   return { kind: 'answered', report: words ? report : { ...report, summary: lastWords } };
 }
 
-async function ask(seat: Seat, prompt: string): Promise<Heard> {
-  const { line, files, briefing, agent } = seat;
-  await harvestNotes(files, line);
+async function ask(execution: Execution, prompt: string): Promise<Heard> {
+  const { reporter, files, briefing, agent } = execution;
+  await harvestNotes(files, reporter);
   remove(files.result);
-  line.signal.throwIfAborted();
+  reporter.signal.throwIfAborted();
   const began = Date.now();
-  const ending = await takeTurn(seat, prompt);
+  const ending = await runTurn(execution, prompt);
 
   const reading = readResult(files, briefing.task);
-  const progressed = ending.kind === 'crashed' && !line.signal.aborted && (await changedSince(seat.cwd, began));
+  const progressed =
+    ending.kind === 'crashed' && !reporter.signal.aborted && (await changedSince(execution.cwd, began));
   // The other programs count for themselves, and a model's own figure is a guess.
-  if (agent.backend === 'command') line.spend(reading.usage ?? {});
-  await harvestNotes(files, line);
+  if (agent.backend === 'command') reporter.spend(reading.usage ?? {});
+  await harvestNotes(files, reporter);
   remove(files.result);
-  removePlaceholders(seat.cwd);
-  line.signal.throwIfAborted();
+  removePlaceholders(execution.cwd);
+  reporter.signal.throwIfAborted();
 
   if (reading.kind === 'rate_limited')
     return { kind: 'limited', reason: 'it reported a rate limit.', until: reading.until ?? 0 };
   switch (ending.kind) {
     case 'finished':
-      return understand(seat, reading, ending.text);
+      return understand(execution, reading, ending.text);
     case 'failed': {
       // A command that exits with an error is not believed if it claims a success, but is in anything else it says.
       const said =
         !('cause' in ending) &&
         reading.kind === 'valid' &&
         !['success', 'merged', 'pass', undefined].includes(reading.report.result.status);
-      return said ? understand(seat, reading, ending.reason) : { cause: 'agent', ...ending };
+      return said ? understand(execution, reading, ending.reason) : { cause: 'agent', ...ending };
     }
     case 'crashed':
       return { ...ending, progressed };
     case 'over_budget':
-      await line.checkIn();
-      return line.stop ?? { kind: 'halted', reason: 'It stopped at its cost cap.' };
+      await reporter.checkIn();
+      return reporter.stop ?? { kind: 'halted', reason: 'It stopped at its cost cap.' };
     default:
       return ending;
   }
 }
 
-export async function interview(seat: Seat, prompt: string): Promise<Conclusion> {
-  const { line, agent } = seat;
+export async function converse(execution: Execution, prompt: string): Promise<Conclusion> {
+  const { reporter, agent } = execution;
   // A program that cannot resume its conversation starts a fresh one unasked, so it is told everything again.
-  const followUp = (text: string) => ask(seat, `${prompt}\n${text}`);
-  let heard = await ask(seat, prompt);
+  const followUp = (text: string) => ask(execution, `${prompt}\n${text}`);
+  let heard = await ask(execution, prompt);
   let wasReminded = agent.backend === 'command';
   for (;;) {
     if (heard.kind === 'no_result') {
       if (wasReminded)
         return { kind: 'failed', cause: 'agent', reason: `It left no valid result file: ${heard.problem}` };
       wasReminded = true;
-      heard = await followUp(render('reminder', { resultFile: seat.files.result, problem: heard.problem }));
+      heard = await followUp(render('reminder', { resultFile: execution.files.result, problem: heard.problem }));
       continue;
     }
     if (heard.kind !== 'answered') return heard;
-    await line.checkIn({ report: heard.report });
+    await reporter.checkIn({ report: heard.report });
     // What a person said too late for the last turn, or to a program that cannot be steered, gets a turn of its own.
-    if (line.messages.length === 0) return heard;
-    line.tell({ report: null });
-    heard = await followUp(render('message', { text: line.messages.splice(0).join('\n\n') }));
+    if (reporter.messages.length === 0) return heard;
+    reporter.tell({ report: null });
+    heard = await followUp(render('message', { text: reporter.messages.splice(0).join('\n\n') }));
   }
 }

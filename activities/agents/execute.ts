@@ -3,141 +3,146 @@ import { join } from 'node:path';
 import type { Agent } from '../../domain/agents/agent.js';
 import type { SwarmTask } from '../../domain/agents/runs.js';
 import { findAgent } from '../../domain/agents/team.js';
-import type { Oversight } from '../../system/git/prepare.js';
+import { check, commitWork } from '../../system/git/commit.js';
 import { adminDir, type Worktree } from '../../system/git/pool.js';
-import { check, seal } from '../../system/git/commit.js';
+import type { Oversight } from '../../system/git/prepare.js';
 import { catchUp, inWorktree, openWorktree, retireWorktrees, withScratchWorktree } from '../../system/git/worktrees.js';
-import { Checkpoints, takeOverWork } from '../hosts/checkpoints.js';
-import { lowDisk, obstacleFrom } from '../../system/machine.js';
+import { lowDisk, machineProblem } from '../../system/machine.js';
+import { fromCheckout } from '../../system/processes/command-line.js';
 import { OutputLog } from '../../system/processes/log.js';
+import { withMemory } from '../../system/processes/memory.js';
 import { withPort } from '../../system/processes/ports.js';
+import { runLog, type ProjectContext } from '../../system/project.js';
+import { Checkpoints, takeOverWork } from '../hosts/checkpoints.js';
 import { render } from '../prompts/render.js';
-import { runLog, type Site } from '../../system/project.js';
 import { placeOfTurn } from '../swarms/turn.js';
 import { agentFiles, harvestNotes, readResult, remove } from './agent-files.js';
+import { converse } from './converse.js';
 import type { Briefing, Conclusion, Workspace } from './home.js';
-import { interview } from './converse.js';
-import type { Line } from './reporter.js';
-import { withMemory } from '../../system/processes/memory.js';
-import { fromCheckout } from '../../system/processes/command-line.js';
-import type { Seat } from './turn.js';
+import type { Reporter } from './reporter.js';
+import type { Execution } from './turn.js';
 
-type Booking = Pick<Seat, 'site' | 'agent' | 'briefing' | 'line' | 'env'>;
+type Booking = Pick<Execution, 'context' | 'agent' | 'briefing' | 'reporter' | 'env'>;
 type IssueWorkspace = Extract<Workspace, { kind: 'issue' }>;
 
-type Spot = Pick<Seat, 'cwd' | 'writable' | 'files'> & Partial<Pick<Seat, 'env'>>;
+type Spot = Pick<Execution, 'cwd' | 'writable' | 'files'> & Partial<Pick<Execution, 'env'>>;
 
-function seatAt(booking: Booking, { env, ...spot }: Spot): Seat {
-  const { site, briefing, line } = booking;
+function seatAt(booking: Booking, { env, ...spot }: Spot): Execution {
+  const { context, briefing, reporter } = booking;
   return {
     ...booking,
     ...spot,
-    log: new OutputLog(runLog(site, line.caller.run)),
+    log: new OutputLog(runLog(context, reporter.caller.run)),
     env: { ...booking.env, ...env, HIVE_RESULT_FILE: spot.files.result, HIVE_NOTES_FILE: spot.files.notes },
     session: briefing.session,
     workedMs: 0,
   };
 }
 
-function seatIn(booking: Booking, worktree: Worktree): Seat {
-  const shared = ['objects', 'refs', 'logs'].map((folder) => join(booking.site.gitDir, folder));
+function seatIn(booking: Booking, worktree: Worktree): Execution {
+  const shared = ['objects', 'refs', 'logs'].map((folder) => join(booking.context.gitDir, folder));
   const { path } = worktree;
   return seatAt(booking, { cwd: path, writable: [...shared, adminDir(worktree)], files: agentFiles(path) });
 }
 
 /** Success is judged by code: there is a diff, the hooks accept it, and the checks pass. */
 async function verify(
-  seat: Seat,
+  execution: Execution,
   worktree: Worktree,
   workspace: IssueWorkspace,
   said: Conclusion,
 ): Promise<Conclusion> {
   if (said.kind !== 'answered' || !['success', 'merged'].includes(said.report.result.status ?? '')) return said;
-  const { site, env, line } = seat;
-  const sealed = await seal(
-    site,
+  const { context, env, reporter } = execution;
+  const committed = await commitWork(
+    context,
     worktree,
     { ...workspace.label, message: said.report.result.commit_message },
-    line.signal,
+    reporter.signal,
   );
-  if (sealed.kind === 'failed') return sealed.cause === 'no_change' && !workspace.needsDiff ? said : sealed;
+  if (committed.kind === 'failed') return committed.cause === 'no_change' && !workspace.needsDiff ? said : committed;
   const run = (setting: 'check_command' | 'test_command') =>
-    check(site, worktree, sealed.work, { setting, env, log: seat.log.file, signal: line.signal });
+    check(context, worktree, committed.work, { setting, env, log: execution.log.file, signal: reporter.signal });
   return (
     (await run('check_command')) ??
-    (workspace.test ? await run('test_command') : undefined) ?? { ...said, work: sealed.work }
+    (workspace.test ? await run('test_command') : undefined) ?? { ...said, work: committed.work }
   );
 }
 
 /** Set-up can take minutes, so a person who follows the run sees its output too. */
-const oversee = ({ site, line }: Booking): Oversight => ({ signal: line.signal, log: runLog(site, line.caller.run) });
+const oversee = ({ context, reporter }: Booking): Oversight => ({
+  signal: reporter.signal,
+  log: runLog(context, reporter.caller.run),
+});
 
 async function open(booking: Booking, { name, checkpoint }: IssueWorkspace) {
-  if (checkpoint) await takeOverWork(booking.site, name, checkpoint);
-  return openWorktree(booking.site, name, oversee(booking));
+  if (checkpoint) await takeOverWork(booking.context, name, checkpoint);
+  return openWorktree(booking.context, name, oversee(booking));
 }
 
 async function workOnIssue(booking: Booking, workspace: IssueWorkspace): Promise<Conclusion> {
-  const { site, briefing, line } = booking;
-  const opened = await open(booking, workspace).catch((error: unknown) => obstacleFrom(error, 'set-up'));
+  const { context, briefing, reporter } = booking;
+  const opened = await open(booking, workspace).catch((error: unknown) => machineProblem(error, 'set-up'));
   if ('kind' in opened) return opened;
   const { worktree, resumed } = opened;
   // Only now, so that a switch does not get back the very folder that it leaves.
   const generation = (name: string) => name.replace(/c\d+$/, '');
-  await retireWorktrees(site, workspace.label.issue, (name) => generation(name) !== generation(workspace.name));
+  await retireWorktrees(context, workspace.label.issue, (name) => generation(name) !== generation(workspace.name));
 
-  const conflicts = resumed && workspace.catchUp ? await catchUp(site, worktree, oversee(booking)) : [];
-  const state = resumed ? `\n${render('resumed', { base: worktree.base, target: site.target, conflicts })}` : '';
-  const seat = seatIn(booking, worktree);
-  const saying = briefing.report
+  const conflicts = resumed && workspace.catchUp ? await catchUp(context, worktree, oversee(booking)) : [];
+  const state = resumed ? `\n${render('resumed', { base: worktree.base, target: context.target, conflicts })}` : '';
+  const execution = seatIn(booking, worktree);
+  const saying: Promise<Conclusion> = briefing.report
     ? Promise.resolve({ kind: 'answered' as const, report: briefing.report })
-    : interview(seat, briefing.prompt + state);
-  const checkpoints = site.host === null ? undefined : new Checkpoints(site, line, worktree);
-  const verifying = (checkpoints?.during(saying) ?? saying).then((said) => verify(seat, worktree, workspace, said));
+    : converse(execution, briefing.prompt + state);
+  const checkpoints = context.host === null ? undefined : new Checkpoints(context, reporter, worktree);
+  const verifying = (checkpoints?.during(saying) ?? saying).then((said) =>
+    verify(execution, worktree, workspace, said),
+  );
   const verified = await (checkpoints?.finish(verifying) ?? verifying);
-  return verified.kind === 'failed' ? (lowDisk(site.home, site.settings) ?? verified) : verified;
+  return verified.kind === 'failed' ? (lowDisk(context.hiveHome, context.settings) ?? verified) : verified;
 }
 
 /** An agent may have finished while no worker was there to see it. What it left then counts, and it is not run again. */
 async function workInSwarm(booking: Booking, task: SwarmTask): Promise<Conclusion> {
-  const { site, agent, briefing, line } = booking;
-  const seat = seatAt(booking, placeOfTurn(site, task));
-  const left = readResult(seat.files, task.kind);
+  const { context, agent, briefing, reporter } = booking;
+  const execution = seatAt(booking, placeOfTurn(context, task));
+  const left = readResult(execution.files, task.kind);
   const report = left.kind === 'valid' && left.report.result.status !== 'failure' ? left.report : briefing.report;
-  if (!report) return interview(seat, briefing.prompt);
-  if (agent.backend === 'command') line.spend(left.usage ?? {});
-  await line.checkIn({ report });
-  await harvestNotes(seat.files, line);
-  remove(seat.files.result);
+  if (!report) return converse(execution, briefing.prompt);
+  if (agent.backend === 'command') reporter.spend(left.usage ?? {});
+  await reporter.checkIn({ report });
+  await harvestNotes(execution.files, reporter);
+  remove(execution.files.result);
   return { kind: 'answered', report };
 }
 
 async function workOn(booking: Booking): Promise<Conclusion> {
-  const { site, briefing, line } = booking;
+  const { context, briefing, reporter } = booking;
   const { workspace, report, prompt } = briefing;
-  if (workspace.kind === 'issue') return inWorktree(site, workspace.name, () => workOnIssue(booking, workspace));
+  if (workspace.kind === 'issue') return inWorktree(context, workspace.name, () => workOnIssue(booking, workspace));
   if (workspace.kind === 'swarm') return workInSwarm(booking, workspace.task);
   if (report) return { kind: 'answered', report };
-  const scratch = { name: `scratch-${line.caller.holder}`, commit: workspace.commit, ...oversee(booking) };
-  return withScratchWorktree(site, scratch, (worktree) => interview(seatIn(booking, worktree), prompt));
+  const scratch = { name: `scratch-${reporter.caller.holder}`, commit: workspace.commit, ...oversee(booking) };
+  return withScratchWorktree(context, scratch, (worktree) => converse(seatIn(booking, worktree), prompt));
 }
 
-function whyUnusable(agent: Agent, { settings }: Site): string | undefined {
+function whyUnusable(agent: Agent, { settings }: ProjectContext): string | undefined {
   if (!agent.command) return `it has no program. Set agent_command, or \`command\` for ${agent.id} in .hive/team.yaml.`;
   return settings.sandbox && agent.backend === 'command'
     ? 'sandbox is true, and a plain command has no sandbox.'
     : undefined;
 }
 
-export async function carryOut(site: Site, given: Briefing, line: Line): Promise<Conclusion> {
-  const profile = findAgent(site.team, given.agent);
-  if (!profile) return { kind: 'unavailable', reason: `the team on ${site.host} has no agent ${given.agent}.` };
-  const reason = whyUnusable(profile, site);
+export async function executeRun(context: ProjectContext, given: Briefing, reporter: Reporter): Promise<Conclusion> {
+  const profile = findAgent(context.team, given.agent);
+  if (!profile) return { kind: 'unavailable', reason: `the team on ${context.host} has no agent ${given.agent}.` };
+  const reason = whyUnusable(profile, context);
   if (reason) return { kind: 'unavailable', reason };
-  const agent = { ...profile, command: fromCheckout(site.root, profile.command!) };
+  const agent = { ...profile, command: fromCheckout(context.root, profile.command!) };
   // A host may run the agent on another backend, to which the home's model means nothing.
   const model = (profile.backend === given.backend ? given.model : null) ?? profile.model ?? null;
-  const briefing = site.host === null ? given : { ...given, model };
+  const briefing = context.host === null ? given : { ...given, model };
   const env = {
     HIVE_ISSUE_ID: briefing.issue ?? '',
     HIVE_ROLE: briefing.role,
@@ -145,9 +150,9 @@ export async function carryOut(site: Site, given: Briefing, line: Line): Promise
     HIVE_ATTEMPT: String(briefing.attempt),
     HIVE_MODEL: briefing.model ?? '',
   };
-  const work = () => withPort((port) => workOn({ site, agent, briefing, line, env: { ...env, ...port } }));
+  const work = () => withPort((port) => workOn({ context, agent, briefing, reporter, env: { ...env, ...port } }));
   return (
-    lowDisk(site.home, site.settings) ??
-    withMemory(briefing.memoryMb, site.settings.min_free_memory_mb, line.signal, work)
+    lowDisk(context.hiveHome, context.settings) ??
+    withMemory(briefing.memoryMb, context.settings.min_free_memory_mb, reporter.signal, work)
   );
 }

@@ -1,14 +1,14 @@
 // All that a run needs from the project's home. The worker at home calls it directly, and others through Temporal.
-import type { BackendName, Role, Session, Setback, Usage } from '../../domain/agents/agent.js';
-import type { Work } from '../../domain/issues/issue.js';
+import type { BackendName, Role, Session, Unavailability, Usage } from '../../domain/agents/agent.js';
 import type { NoteDraft } from '../../domain/agents/notes.js';
 import type { Outcome, SwarmTask, TaskKind } from '../../domain/agents/runs.js';
+import type { MachineProblem } from '../../domain/holds.js';
+import type { Work } from '../../domain/issues/issue.js';
 import type { AgentReport } from '../../ledger/agents/runs.js';
-import type { Fault, Label } from '../../system/git/commit.js';
+import type { Label, WorkFailure } from '../../system/git/commit.js';
 import type { Staged } from '../../system/git/staging.js';
-import type { Obstacle } from '../../system/machine.js';
 
-export interface Desk {
+export interface Home {
   /** Makes the caller the run's holder. A run that has ended gives its outcome again instead. */
   begin(caller: Caller): Promise<{ briefing: Briefing } | { outcome: Outcome }>;
   checkIn(caller: Caller, news: News): Promise<Reply>;
@@ -85,9 +85,9 @@ export interface Reply {
 
 export type Conclusion =
   | { kind: 'answered'; report: AgentReport; work?: Work & Staged }
-  | Fault
+  | WorkFailure
   | Extract<Outcome, { kind: 'crashed' | 'halted' }>
-  | Setback
-  | Obstacle
+  | Unavailability
+  | MachineProblem
   /** It was told to, and the ledger knows why. */
   | { kind: 'stopped' };

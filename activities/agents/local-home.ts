@@ -1,36 +1,36 @@
-import type { Issue } from '../../domain/issues/issue.js';
 import { messageText } from '../../domain/agents/messages.js';
 import { isSwarmTask, type Outcome } from '../../domain/agents/runs.js';
 import { findAgent, PERSON } from '../../domain/agents/team.js';
-import { barrier } from '../issues/admission.js';
+import type { Issue } from '../../domain/issues/issue.js';
 import { conversations } from '../../ledger/agents/conversations.js';
-import { isAddressed } from '../../ledger/queen/directives.js';
+import { addNote } from '../../ledger/agents/notes.js';
+import { changeRun, findRun, outcomeOf, type Run } from '../../ledger/agents/runs.js';
+import { dayOverBudget, issueOverBudget, noteSpend } from '../../ledger/agents/usage.js';
 import { lastEventId, listEvents, record } from '../../ledger/events.js';
 import { activeHold } from '../../ledger/holds.js';
 import { getIssue } from '../../ledger/issues/issues.js';
-import type { Ledger } from '../../ledger/ledger.js';
-import { addNote } from '../../ledger/agents/notes.js';
-import { backendKey } from './roster.js';
-import { changeRun, findRun, outcomeOf, type Run } from '../../ledger/agents/runs.js';
+import { isAddressed } from '../../ledger/queen/directives.js';
 import { isTurnDue } from '../../ledger/swarms/swarms.js';
-import { dayOverBudget, issueOverBudget, noteSpend } from '../../ledger/agents/usage.js';
-import type { Site } from '../../system/project.js';
+import { barrier } from '../issues/admission.js';
+import type { Services } from '../services.js';
 import { brief } from './briefing.js';
-import { debrief } from './outcome.js';
-import type { Caller, Desk, News, Reply } from './home.js';
+import type { Caller, Home, News, Reply } from './home.js';
+import { recordOutcome } from './outcome.js';
+import { backendKey } from './roster.js';
 
 const DEFERRED: Outcome = { kind: 'deferred' };
 
-export function homeDesk(site: Site, ledger: Ledger): Desk {
+export function localHome(services: Services): Home {
+  const { context, ledger } = services;
   const issueOf = (run: Run): Issue | undefined => (run.issue ? getIssue(ledger, run.issue) : undefined);
   const isWanted = (run: Run) => run.state !== 'ended' && (run.issue === null || issueOf(run)?.epoch === run.epoch);
 
   /** A run can wait long for its slot, and across a restart, so what let it be assigned is checked again. */
   function mayBegin(run: Run): boolean {
-    const agent = findAgent(site.team, run.agent);
-    if (isSwarmTask(run.task) && !isTurnDue(ledger, site.settings, run.task)) return false;
+    const agent = findAgent(context.team, run.agent);
+    if (isSwarmTask(run.task) && !isTurnDue(ledger, context.settings, run.task)) return false;
     const isOut = !agent || (run.host === null && activeHold(ledger, backendKey(agent)));
-    return !isOut && isWanted(run) && !barrier(ledger, site, run.issue !== null);
+    return !isOut && isWanted(run) && !barrier(ledger, context, run.issue !== null);
   }
 
   /** Spend and notes are kept even from a holder that is no longer heard. */
@@ -82,9 +82,9 @@ export function homeDesk(site: Site, ledger: Ledger): Desk {
     // Once the agent has finished, hive's own checks cost nothing more.
     if (run.report) return undefined;
     const issue = issueOf(run);
-    const reason = issue && issueOverBudget(ledger, site.settings, issue);
+    const reason = issue && issueOverBudget(ledger, context.settings, issue);
     if (reason) return { kind: 'halted', reason };
-    return dayOverBudget(ledger, site.settings) && { kind: 'stopped' };
+    return dayOverBudget(ledger, context.settings) && { kind: 'stopped' };
   }
 
   return {
@@ -92,7 +92,7 @@ export function homeDesk(site: Site, ledger: Ledger): Desk {
       const opened = ledger.transaction(() => {
         const run = findRun(ledger, id);
         if (!run || run.state === 'ended') return (run && outcomeOf(run)) ?? DEFERRED;
-        if (!mayBegin(run)) return debrief(site, ledger, run, { kind: 'stopped' });
+        if (!mayBegin(run)) return recordOutcome(context, ledger, run, { kind: 'stopped' });
         changeRun(ledger, id, { state: 'running', holder, host, started_at: run.started_at ?? Date.now() });
         const started = { task: run.task.kind, attempt: issueOf(run)?.progress.attempt, run: id };
         record(ledger, 'run_started', started, { issue: run.issue, agent: run.agent });
@@ -100,7 +100,7 @@ export function homeDesk(site: Site, ledger: Ledger): Desk {
       });
       return 'kind' in opened
         ? { outcome: opened }
-        : { briefing: await brief(site, ledger, opened, host, issueOf(opened)) };
+        : { briefing: await brief(services, opened, host, issueOf(opened)) };
     },
 
     checkIn(caller, news) {
@@ -117,7 +117,7 @@ export function homeDesk(site: Site, ledger: Ledger): Desk {
       const outcome = ledger.transaction(() => {
         const run = findRun(ledger, caller.run)!;
         if (run.holder !== caller.holder || run.state === 'ended') return outcomeOf(run) ?? DEFERRED;
-        return debrief(site, ledger, run, isWanted(run) ? conclusion : { kind: 'stopped' }, issueOf(run));
+        return recordOutcome(context, ledger, run, isWanted(run) ? conclusion : { kind: 'stopped' }, issueOf(run));
       });
       return Promise.resolve(outcome);
     },

@@ -1,46 +1,60 @@
 // Records how a run ended, and makes of that the short outcome that its workflow decides on.
-import type { Agent, Setback } from '../../domain/agents/agent.js';
-import type { Issue } from '../../domain/issues/issue.js';
+import type { Agent, Unavailability } from '../../domain/agents/agent.js';
 import { answerOf, wordsOf } from '../../domain/agents/results.js';
 import { isSwarmTask, type Outcome } from '../../domain/agents/runs.js';
 import { findAgent, HIVE, namesRole, PERSON, withRole } from '../../domain/agents/team.js';
+import type { Issue } from '../../domain/issues/issue.js';
 import { shorten } from '../../domain/text.js';
 import { isoTime } from '../../domain/time.js';
 import { conversations } from '../../ledger/agents/conversations.js';
-import { brokenDirective } from '../../ledger/queen/directives.js';
-import { record } from '../../ledger/events.js';
-import { liftExpiredHold, placeHold } from '../../ledger/holds.js';
 import { clearStrikes, restHost } from '../../ledger/agents/hosts.js';
-import type { Ledger } from '../../ledger/ledger.js';
 import { sendMessage, type Draft } from '../../ledger/agents/messages.js';
-import { backendKey } from './roster.js';
 import { changeRun, type AgentReport, type Run } from '../../ledger/agents/runs.js';
-import { wake } from '../../ledger/outbox.js';
-import { endTurn } from '../../ledger/swarms/swarms.js';
 import { wakeWaiters } from '../../ledger/agents/waiters.js';
-import { holdFor } from '../../system/machine.js';
-import type { Site } from '../../system/project.js';
+import { record } from '../../ledger/events.js';
+import { holdFor, liftExpiredHold, placeHold } from '../../ledger/holds.js';
+import type { Ledger } from '../../ledger/ledger.js';
+import { wake } from '../../ledger/outbox.js';
+import { brokenDirective } from '../../ledger/queen/directives.js';
+import { endTurn } from '../../ledger/swarms/swarms.js';
+import type { ProjectContext } from '../../system/project.js';
 import type { Conclusion } from './home.js';
+import { backendKey } from './roster.js';
 
 const MOST_CLAIMS = 100;
 
-function coolDown({ settings }: Site, ledger: Ledger, { host }: Run, agent: Agent, setback: Setback): void {
+function coolDown(
+  { settings }: ProjectContext,
+  ledger: Ledger,
+  { host }: Run,
+  agent: Agent,
+  unavailability: Unavailability,
+): void {
   const name = agent.backend === 'command' ? `The agent ${agent.id}` : `The backend ${agent.backend}`;
   // A reset time that has passed already would make a tight loop.
-  const until = setback.kind === 'limited' && setback.until > Date.now() ? setback.until : undefined;
+  const until =
+    unavailability.kind === 'limited' && unavailability.until > Date.now() ? unavailability.until : undefined;
   const state =
-    setback.kind === 'unavailable' ? 'cannot be used' : until ? `is limited until ${isoTime(until)}` : 'is out for now';
-  const wait = { reason: `${name} ${state}: ${setback.reason}`, person: setback.kind === 'unavailable', until };
+    unavailability.kind === 'unavailable'
+      ? 'cannot be used'
+      : until
+        ? `is limited until ${isoTime(until)}`
+        : 'is out for now';
+  const wait = {
+    reason: `${name} ${state}: ${unavailability.reason}`,
+    person: unavailability.kind === 'unavailable',
+    until,
+  };
   if (host !== null) return restHost(ledger, host, wait, settings.retry_delay);
   placeHold(ledger, backendKey(agent), {
     ...wait,
-    firstDelayMs: setback.kind === 'limited' ? Math.min(settings.retry_delay, 1000) : settings.retry_delay,
+    firstDelayMs: unavailability.kind === 'limited' ? Math.min(settings.retry_delay, 1000) : settings.retry_delay,
   });
 }
 
 /** The typed message that an agent's answer amounts to. */
 function messageFor(
-  { team }: Site,
+  { team }: ProjectContext,
   run: Run,
   issue: Issue,
   { result, summary }: AgentReport,
@@ -78,8 +92,8 @@ function messageFor(
   }
 }
 
-function judge(site: Site, ledger: Ledger, run: Run, conclusion: Conclusion, issue?: Issue): Outcome {
-  const agent = findAgent(site.team, run.agent)!;
+function judge(context: ProjectContext, ledger: Ledger, run: Run, conclusion: Conclusion, issue?: Issue): Outcome {
+  const agent = findAgent(context.team, run.agent)!;
   const log = (outcome: string, summary: string, detail = summary) =>
     record(
       ledger,
@@ -94,12 +108,12 @@ function judge(site: Site, ledger: Ledger, run: Run, conclusion: Conclusion, iss
     case 'answered': {
       const { report, work } = conclusion;
       const broken = work && run.task.kind === 'work' && brokenDirective(ledger, run, work.files);
-      if (broken) return judge(site, ledger, run, { kind: 'failed', ...broken }, issue);
+      if (broken) return judge(context, ledger, run, { kind: 'failed', ...broken }, issue);
       const words = wordsOf(report.result, report.summary);
       const evidence = log(report.result.status ?? 'finished', words);
-      tell(issue && messageFor(site, run, issue, report));
-      const sealed = work && { commit: work.commit, base: work.base, lines: work.lines };
-      return { kind: 'answered', answer: answerOf(report.result), summary: shorten(words), evidence, work: sealed };
+      tell(issue && messageFor(context, run, issue, report));
+      const committed = work && { commit: work.commit, base: work.base, lines: work.lines };
+      return { kind: 'answered', answer: answerOf(report.result), summary: shorten(words), evidence, work: committed };
     }
     case 'failed': {
       const { cause, reason, detail = reason } = conclusion;
@@ -111,21 +125,27 @@ function judge(site: Site, ledger: Ledger, run: Run, conclusion: Conclusion, iss
     case 'halted':
       log(conclusion.kind, conclusion.reason);
       return { ...conclusion, reason: shorten(conclusion.reason, 400) };
-    case 'obstacle':
-      if (run.host === null) holdFor(ledger, site.settings, conclusion);
-      else restHost(ledger, run.host, { reason: conclusion.reason, person: true }, site.settings.retry_delay);
+    case 'machine_problem':
+      if (run.host === null) holdFor(ledger, context.settings, conclusion);
+      else restHost(ledger, run.host, { reason: conclusion.reason, person: true }, context.settings.retry_delay);
       return { kind: 'deferred' };
     case 'stopped':
       return { kind: 'deferred' };
     default:
-      coolDown(site, ledger, run, agent, conclusion);
+      coolDown(context, ledger, run, agent, conclusion);
       return { kind: 'deferred' };
   }
 }
 
-export function debrief(site: Site, ledger: Ledger, run: Run, conclusion: Conclusion, issue?: Issue): Outcome {
-  const agent = findAgent(site.team, run.agent);
-  const outcome = judge(site, ledger, run, conclusion, issue);
+export function recordOutcome(
+  context: ProjectContext,
+  ledger: Ledger,
+  run: Run,
+  conclusion: Conclusion,
+  issue?: Issue,
+): Outcome {
+  const agent = findAgent(context.team, run.agent);
+  const outcome = judge(context, ledger, run, conclusion, issue);
   const troubled = outcome.kind === 'crashed' || (outcome.kind === 'failed' && outcome.cause === 'timeout');
   changeRun(ledger, run.id, { state: 'ended', ended_at: Date.now(), outcome: JSON.stringify(outcome), troubled });
   if (isSwarmTask(run.task) && outcome.kind === 'failed')

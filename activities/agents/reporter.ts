@@ -1,10 +1,10 @@
 import { addUsage, noUsage, type Usage } from '../../domain/agents/agent.js';
 import { messageOf } from '../../domain/errors.js';
 import { exclusively } from '../../system/locks.js';
-import { OutOfTouch, type Caller, type Desk, type News, type Reply } from './home.js';
+import { OutOfTouch, type Caller, type Home, type News, type Reply } from './home.js';
 
 /** A run's line to its desk. It checks in now and then, and so hears of messages, caps and cancels. */
-export class Line {
+export class Reporter {
   /** What a person has said that the agent has not been given yet. */
   readonly messages: string[] = [];
   /** Set once the desk has said to stop, which also aborts `signal`. */
@@ -17,7 +17,7 @@ export class Line {
   private timer?: NodeJS.Timeout;
 
   constructor(
-    private readonly desk: Desk,
+    private readonly home: Home,
     readonly caller: Caller,
     private heard: number,
     cancellation: AbortSignal,
@@ -57,7 +57,7 @@ export class Line {
       const news = { ...this.news, ...more };
       this.news = {};
       try {
-        const reply = await this.desk.checkIn(this.caller, { ...news, heard: this.heard, usage: this.usage });
+        const reply = await this.home.checkIn(this.caller, { ...news, heard: this.heard, usage: this.usage });
         this.heard = reply.heard;
         this.messages.push(...reply.messages);
         this.stop ??= reply.stop;

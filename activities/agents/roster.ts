@@ -1,14 +1,15 @@
 // Who can take a run now, and who is best.
 import { createHash } from 'node:crypto';
 import type { Agent } from '../../domain/agents/agent.js';
-import type { Config, Wait } from '../../domain/config.js';
-import type { Issue } from '../../domain/issues/issue.js';
 import { rank, scoreAgent, type Score } from '../../domain/agents/scoring.js';
 import { covering, findAgent, withRole, type Team } from '../../domain/agents/team.js';
-import { tallyOutcomes } from '../../ledger/issues/attempts.js';
-import { isActive, listHolds, type HoldKey } from '../../ledger/holds.js';
-import type { Ledger } from '../../ledger/ledger.js';
+import type { Config, Wait } from '../../domain/config.js';
+import { isActive, type HoldKey } from '../../domain/holds.js';
+import type { Issue } from '../../domain/issues/issue.js';
 import { liveRuns, recentTrouble } from '../../ledger/agents/runs.js';
+import { listHolds } from '../../ledger/holds.js';
+import { tallyOutcomes } from '../../ledger/issues/attempts.js';
+import type { Ledger } from '../../ledger/ledger.js';
 
 /** Agents with the same key share a login and its limits. Of a plain command hive knows too little to say so. */
 export function backendKey({ id, backend, command = backend }: Agent): HoldKey {
@@ -17,7 +18,7 @@ export function backendKey({ id, backend, command = backend }: Agent): HoldKey {
   return `backend ${backend}${wrapper}`;
 }
 
-export interface Presence {
+export interface Availability {
   agent: Agent;
   running: number;
   /** Its backend is out. */
@@ -26,11 +27,11 @@ export interface Presence {
   full: boolean;
 }
 
-export type Standing = Presence & Score;
+export type ScoredAgent = Availability & Score;
 
 /** In the order given. */
-export function presences(ledger: Ledger, agents: Agent[]): Presence[] {
-  const [live, holds] = [liveRuns(ledger), listHolds(ledger).filter(isActive)];
+export function availabilities(ledger: Ledger, agents: Agent[]): Availability[] {
+  const [live, holds] = [liveRuns(ledger), listHolds(ledger).filter((hold) => isActive(hold, Date.now()))];
   return agents.map((agent) => {
     const running = live.filter((run) => run.agent === agent.id).length;
     const cooling = holds.find(({ key }) => key === backendKey(agent));
@@ -39,10 +40,15 @@ export function presences(ledger: Ledger, agents: Agent[]): Presence[] {
 }
 
 /** The same with the scores, which cost a look at the last 1,000 outcomes. */
-export function standings(ledger: Ledger, { settings }: Config, agents: Agent[], domains: string[] = []): Standing[] {
+export function scoredAgents(
+  ledger: Ledger,
+  { settings }: Config,
+  agents: Agent[],
+  domains: string[] = [],
+): ScoredAgent[] {
   const outcomes = tallyOutcomes(ledger, domains);
-  return presences(ledger, agents).map((presence) => {
-    const { agent, running } = presence;
+  return availabilities(ledger, agents).map((availability) => {
+    const { agent, running } = availability;
     const trouble = recentTrouble(ledger, agent.id);
     const { attempts = 0, won: landed = 0 } = outcomes.find((row) => row.agent === agent.id) ?? {};
     const record = {
@@ -52,12 +58,12 @@ export function standings(ledger: Ledger, { settings }: Config, agents: Agent[],
       recentRuns: trouble.length,
       recentTrouble: trouble.filter(Boolean).length,
     };
-    return { ...scoreAgent(agent, record, domains, settings.max_agents), ...presence };
+    return { ...scoreAgent(agent, record, domains, settings.max_agents), ...availability };
   });
 }
 
-export function ranked(ledger: Ledger, config: Config, agents: Agent[], domains: string[]): Standing[] {
-  return rank(standings(ledger, config, agents, domains));
+export function ranked(ledger: Ledger, config: Config, agents: Agent[], domains: string[]): ScoredAgent[] {
+  return rank(scoredAgents(ledger, config, agents, domains));
 }
 
 /** The agent that a person asked for keeps the issue until the ladder switches. */
@@ -74,7 +80,7 @@ export function workersFor(team: Team, issue: Issue): Agent[] {
 }
 
 /** Why none of these can take a run, and until when at the latest. */
-export function whyNone(unable: Presence[]): Wait {
+export function whyNone(unable: Availability[]): Wait {
   const full = unable.find(({ cooling }) => !cooling);
   const waits = unable.flatMap(({ cooling }) => (cooling ? [cooling] : []));
   const [first] = waits.toSorted((a, b) => Number(a.person) - Number(b.person) || a.until! - b.until!);

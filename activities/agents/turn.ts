@@ -4,24 +4,24 @@ import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Agent, Session } from '../../domain/agents/agent.js';
 import { formatDuration } from '../../domain/time.js';
-import type { Fault } from '../../system/git/commit.js';
+import type { AgentEvent, Ending } from '../../system/backends/backend.js';
+import { backends } from '../../system/backends/index.js';
+import type { WorkFailure } from '../../system/git/commit.js';
 import { whileAwake } from '../../system/processes/clock.js';
 import type { OutputLog } from '../../system/processes/log.js';
 import { supervise } from '../../system/processes/shell.js';
+import { hiveProgram, type ProjectContext } from '../../system/project.js';
 import { render } from '../prompts/render.js';
-import { hiveProgram, type Site } from '../../system/project.js';
 import { readResult, type AgentFiles } from './agent-files.js';
-import type { AgentEvent, Ending } from '../../system/backends/backend.js';
-import { backends } from '../../system/backends/index.js';
 import type { Briefing } from './home.js';
-import type { Line } from './reporter.js';
+import type { Reporter } from './reporter.js';
 
 /** An agent at its place of work. */
-export interface Seat {
-  site: Site;
+export interface Execution {
+  context: ProjectContext;
   agent: Agent;
   briefing: Briefing;
-  line: Line;
+  reporter: Reporter;
   log: OutputLog;
   cwd: string;
   /** Folders outside `cwd` that a sandbox must let it write. */
@@ -44,44 +44,45 @@ export async function changedSince(folder: string, time: number): Promise<boolea
   );
 }
 
-function hiveTools({ site, line, files }: Seat) {
-  if (site.host !== null) return undefined;
-  const args = [hiveProgram, '--project', site.root, 'mcp', '--run', line.caller.run];
-  return { command: process.execPath, args, env: { HIVE_HOME: site.home, HIVE_RESULT_FILE: files.result } };
+function hiveTools({ context, reporter, files }: Execution) {
+  if (context.host !== null) return undefined;
+  const args = [hiveProgram, '--project', context.root, 'mcp', '--run', reporter.caller.run];
+  return { command: process.execPath, args, env: { HIVE_HOME: context.hiveHome, HIVE_RESULT_FILE: files.result } };
 }
 
-export async function takeTurn(seat: Seat, prompt: string): Promise<Ending | Fault> {
-  const { site, agent, briefing, line } = seat;
-  const { idle_timeout, attempt_timeout, sandbox, allowed_tools } = site.settings;
-  const supervisor = supervise(site, seat.cwd, seat.env);
+export async function runTurn(execution: Execution, prompt: string): Promise<Ending | WorkFailure> {
+  const { context, agent, briefing, reporter } = execution;
+  const { idle_timeout, attempt_timeout, sandbox, allowed_tools } = context.settings;
+  const supervisor = supervise(context, execution.cwd, execution.env);
   const denied = new Set<string>();
   const watch = { awakeMs: 0, aliveMs: 0, aliveAt: Date.now(), memoryCheckMs: 0, open: 0, looking: false };
   let deliver: ((text: string) => boolean) | undefined;
-  let verdict: Ending | Fault | undefined;
+  let verdict: Ending | WorkFailure | undefined;
 
-  function cutShort(ending: Ending | Fault): void {
+  function cutShort(ending: Ending | WorkFailure): void {
     stopWatching();
     verdict ??= ending;
     void supervisor.end();
   }
-  const fail = (reason: string) => cutShort({ kind: 'failed', cause: 'timeout', reason, detail: seat.log.tail });
+  const fail = (reason: string) => cutShort({ kind: 'failed', cause: 'timeout', reason, detail: execution.log.tail });
   const noteLife = () => Object.assign(watch, { aliveMs: watch.awakeMs, aliveAt: Date.now() });
 
   function report(event: AgentEvent): void {
     noteLife();
-    if (event.kind === 'output') seat.log.write(event.text);
-    else if (event.kind === 'session') line.tell({ session: (seat.session = event.session) });
-    else if (event.kind === 'usage') line.spend(event.usage);
-    else if (event.kind === 'context') line.tell({ contextTokens: event.tokens });
+    if (event.kind === 'output') execution.log.write(event.text);
+    else if (event.kind === 'session') reporter.tell({ session: (execution.session = event.session) });
+    else if (event.kind === 'usage') reporter.spend(event.usage);
+    else if (event.kind === 'context') reporter.tell({ contextTokens: event.tokens });
     else if (event.kind === 'busy') watch.open = event.open;
     else denied.add(event.tool);
   }
 
   async function judgeSilence(quietMs: number): Promise<void> {
     const hasResult =
-      agent.backend === 'command' && ['valid', 'rate_limited'].includes(readResult(seat.files, briefing.task).kind);
+      agent.backend === 'command' &&
+      ['valid', 'rate_limited'].includes(readResult(execution.files, briefing.task).kind);
     if (!hasResult && quietMs <= idle_timeout) return;
-    if (agent.backend === 'command' && (await changedSince(seat.cwd, watch.aliveAt))) noteLife();
+    if (agent.backend === 'command' && (await changedSince(execution.cwd, watch.aliveAt))) noteLife();
     else if (hasResult) cutShort({ kind: 'finished', text: '' });
     else if (watch.awakeMs - watch.aliveMs > idle_timeout)
       fail(`It showed no sign of life for ${formatDuration(idle_timeout)} (idle_timeout).`);
@@ -90,14 +91,14 @@ export async function takeTurn(seat: Seat, prompt: string): Promise<Ending | Fau
   const timeoutMs = briefing.timeoutMs ?? attempt_timeout;
   const stopWatching = whileAwake((awakeMs) => {
     watch.awakeMs = awakeMs;
-    if (line.signal.aborted) return cutShort({ kind: 'crashed', reason: 'It was stopped.' });
-    if (seat.workedMs + awakeMs > timeoutMs) {
+    if (reporter.signal.aborted) return cutShort({ kind: 'crashed', reason: 'It was stopped.' });
+    if (execution.workedMs + awakeMs > timeoutMs) {
       return fail(
         `It did not finish within ${formatDuration(timeoutMs)}${briefing.timeoutMs ? '' : ' (attempt_timeout)'}.`,
       );
     }
-    while (line.messages[0] !== undefined && deliver?.(render('message', { text: line.messages[0] })))
-      line.messages.shift();
+    while (reporter.messages[0] !== undefined && deliver?.(render('message', { text: reporter.messages[0] })))
+      reporter.messages.shift();
     if (agent.max_memory_mb && awakeMs > watch.memoryCheckMs) {
       watch.memoryCheckMs = awakeMs + MEMORY_CHECK_MS;
       const used = Math.round(supervisor.memoryMb());
@@ -115,14 +116,14 @@ export async function takeTurn(seat: Seat, prompt: string): Promise<Ending | Fau
   try {
     const ending = await backends[agent.backend]({
       prompt,
-      cwd: seat.cwd,
-      writable: seat.writable,
+      cwd: execution.cwd,
+      writable: execution.writable,
       model: briefing.model ?? undefined,
-      session: seat.session,
+      session: execution.session,
       sandbox,
       allowedTools: allowed_tools,
-      budgetUsd: briefing.budgetUsd && briefing.budgetUsd - line.spent.cost_usd,
-      mcp: hiveTools(seat),
+      budgetUsd: briefing.budgetUsd && briefing.budgetUsd - reporter.spent.cost_usd,
+      mcp: hiveTools(execution),
       // A backend that starts its program again after it was cut short gets one that ends at once.
       launch: (args) => supervisor.launch(verdict ? 'false' : agent.command!, args),
       report,
@@ -132,7 +133,7 @@ export async function takeTurn(seat: Seat, prompt: string): Promise<Ending | Fau
   } finally {
     stopWatching();
     await supervisor.end();
-    seat.workedMs += watch.awakeMs;
-    if (denied.size > 0) line.tell({ denied: [...denied] });
+    execution.workedMs += watch.awakeMs;
+    if (denied.size > 0) reporter.tell({ denied: [...denied] });
   }
 }

@@ -1,29 +1,35 @@
 // The home's side of how work travels. What a host has saved is on the worktree's branch here, as if it were made here.
+import { worktreeOf } from '../../domain/agents/runs.js';
 import { messageOf } from '../../domain/errors.js';
 import type { Issue } from '../../domain/issues/issue.js';
-import { worktreeOf } from '../../domain/agents/runs.js';
-import type { Ledger } from '../../ledger/ledger.js';
-import { checkpoints, lastRunIn } from './placement.js';
 import { findRun } from '../../ledger/agents/runs.js';
-import type { Caller } from '../agents/home.js';
+import type { Ledger } from '../../ledger/ledger.js';
 import { git, resolveCommit } from '../../system/git/git.js';
 import { findWorktree } from '../../system/git/pool.js';
 import { branchOf, keptRef } from '../../system/git/staging.js';
 import { inWorktree } from '../../system/git/worktrees.js';
-import type { Site } from '../../system/project.js';
+import type { ProjectContext } from '../../system/project.js';
+import type { Caller } from '../agents/home.js';
 import { dropCheckpoints, fetchCheckpoint } from './checkpoints.js';
+import { checkpoints, lastRunIn } from './placement.js';
 
-const branchTip = (site: Site, name: string) => resolveCommit(site.root, `refs/heads/${branchOf(name)}`);
+const branchTip = (context: ProjectContext, name: string) =>
+  resolveCommit(context.root, `refs/heads/${branchOf(name)}`);
 
 /** A run that a person paused or canceled still hands over its last edits. One that was given up does not. */
-export async function receiveCheckpoint(site: Site, ledger: Ledger, caller: Caller, commit: string): Promise<void> {
+export async function receiveCheckpoint(
+  context: ProjectContext,
+  ledger: Ledger,
+  caller: Caller,
+  commit: string,
+): Promise<void> {
   const { issue, task } = findRun(ledger, caller.run)!;
   const [id, name] = [issue!, worktreeOf(task)!];
-  const isHeard = () => lastRunIn(ledger, id, name)?.holder === caller.holder && !findWorktree(site, name);
+  const isHeard = () => lastRunIn(ledger, id, name)?.holder === caller.holder && !findWorktree(context, name);
   if (!isHeard()) return;
-  await fetchCheckpoint(site, name, commit);
-  await inWorktree(site, name, async () => {
-    const tip = await branchTip(site, name);
+  await fetchCheckpoint(context, name, commit);
+  await inWorktree(context, name, async () => {
+    const tip = await branchTip(context, name);
     if (!isHeard()) return;
     const { worktrees = {} } = checkpoints.find(ledger, id) ?? {};
     const old = worktrees[name];
@@ -31,26 +37,30 @@ export async function receiveCheckpoint(site: Site, ledger: Ledger, caller: Call
       checkpoints.put(ledger, { id, worktrees: { ...worktrees, [name]: { commit, before: old?.commit } } });
     // A branch that a person has moved is theirs. Git itself refuses one that they have checked out.
     if ([undefined, old?.commit, old?.before].includes(tip))
-      await git(site.root, ['branch', '--force', '--no-track', branchOf(name), commit]);
+      await git(context.root, ['branch', '--force', '--no-track', branchOf(name), commit]);
   });
 }
 
 /** For an issue that is finalized. What did not land stays on a ref, as it does for work at home. */
-export async function clearArrivals(site: Site, ledger: Ledger, { id, progress }: Issue): Promise<void> {
+export async function clearCheckpoints(
+  context: ProjectContext,
+  ledger: Ledger,
+  { id, progress }: Issue,
+): Promise<void> {
   const arrived = checkpoints.find(ledger, id);
   if (!arrived) return;
-  for (const name of Object.keys(arrived.worktrees).filter((name) => !findWorktree(site, name))) {
-    const tip = await branchTip(site, name);
+  for (const name of Object.keys(arrived.worktrees).filter((name) => !findWorktree(context, name))) {
+    const tip = await branchTip(context, name);
     if (!tip) continue;
-    if (tip !== progress.work?.commit) await git(site.root, ['update-ref', keptRef(name), tip]);
+    if (tip !== progress.work?.commit) await git(context.root, ['update-ref', keptRef(name), tip]);
     // `git branch --delete` would also write to the user's git config.
-    const isCheckedOut = await git(site.root, [
+    const isCheckedOut = await git(context.root, [
       'for-each-ref',
       '--format=%(worktreepath)',
       `refs/heads/${branchOf(name)}`,
     ]);
-    if (!isCheckedOut) await git(site.root, ['update-ref', '-d', `refs/heads/${branchOf(name)}`]);
+    if (!isCheckedOut) await git(context.root, ['update-ref', '-d', `refs/heads/${branchOf(name)}`]);
   }
-  await dropCheckpoints(site, id).catch((error: unknown) => console.warn(messageOf(error)));
+  await dropCheckpoints(context, id).catch((error: unknown) => console.warn(messageOf(error)));
   checkpoints.remove(ledger, id);
 }

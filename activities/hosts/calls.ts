@@ -1,6 +1,6 @@
 // All that a host says to its home, and what it hears back.
 import type { Offer } from '../../ledger/agents/hosts.js';
-import type { Caller, Conclusion, Desk, News } from '../agents/home.js';
+import type { Caller, Conclusion, Home, News } from '../agents/home.js';
 
 /** `issues` are those of which it holds a worktree. */
 export type Greeting = Offer & { issues: string[] };
@@ -19,7 +19,7 @@ export type HostCall =
   | { kind: 'checkIn'; caller: Caller; news: News }
   | { kind: 'end'; caller: Caller; conclusion: Conclusion };
 
-export type Answers = { greet: Welcome } & { [Name in keyof Desk]: Awaited<ReturnType<Desk[Name]>> };
+export type Answers = { greet: Welcome } & { [Name in keyof Home]: Awaited<ReturnType<Home[Name]>> };
 
 /** What a home tells a machine that looks for it. */
 export interface Introduction {

@@ -1,45 +1,45 @@
 // A host's side of how work travels: as commits, pushed to `push_remote` under refs/hive/.
 import { setTimeout as sleep } from 'node:timers/promises';
+import { checkpointRef } from '../../domain/agents/hosts.js';
 import { HiveError, messageOf } from '../../domain/errors.js';
-import { travelRef } from '../../domain/agents/hosts.js';
 import { findPlaceholders } from '../../system/backends/leftovers.js';
-import type { Conclusion } from '../agents/home.js';
-import type { Line } from '../agents/reporter.js';
 import { git, resolveCommit } from '../../system/git/git.js';
 import { findWorktree, isIntact, type Worktree } from '../../system/git/pool.js';
 import { branchOf, snapshot } from '../../system/git/staging.js';
 import { fetchRefs, talkToRemote } from '../../system/git/target.js';
 import { retire } from '../../system/git/worktrees.js';
-import { obstacleFrom } from '../../system/machine.js';
-import type { Site } from '../../system/project.js';
+import { machineProblem } from '../../system/machine.js';
+import type { ProjectContext } from '../../system/project.js';
+import type { Conclusion } from '../agents/home.js';
+import type { Reporter } from '../agents/reporter.js';
 
 const PUSH_TRIES = 3;
 
-export const fetchCheckpoint = (site: Site, name: string, commit: string) =>
-  fetchRefs(site, [travelRef(site.project, `${name}/${commit}`)]);
+export const fetchCheckpoint = (context: ProjectContext, name: string, commit: string) =>
+  fetchRefs(context, [checkpointRef(context.project, `${name}/${commit}`)]);
 
 /** Deletes all of an issue's checkpoints from the remote. No local ref has such a name, so all are pruned. */
-export async function dropCheckpoints(site: Site, issue: string): Promise<void> {
-  const all = travelRef(site.project, `${issue}-*`);
+export async function dropCheckpoints(context: ProjectContext, issue: string): Promise<void> {
+  const all = checkpointRef(context.project, `${issue}-*`);
   const { passed, output } = await talkToRemote(
-    site,
+    context,
     'push',
     ['--quiet', '--no-follow-tags', '--prune'],
     [`${all}:${all}`],
   );
-  if (!passed) console.warn(`The checkpoints of ${issue} stay on ${site.settings.push_remote}: ${output}`);
+  if (!passed) console.warn(`The checkpoints of ${issue} stay on ${context.settings.push_remote}: ${output}`);
 }
 
 /** Makes the worktree's branch hold the checkpoint, unless the worktree here has had it and may be further on. */
-export async function takeOverWork(site: Site, name: string, commit: string): Promise<void> {
-  const own = findWorktree(site, name);
-  if (own && (await resolveCommit(site.root, commit))) return;
+export async function takeOverWork(context: ProjectContext, name: string, commit: string): Promise<void> {
+  const own = findWorktree(context, name);
+  if (own && (await resolveCommit(context.root, commit))) return;
   // Before the fetch, so that a worktree that is out of date is never seen beside the commit.
-  if (own) await retire(site, own);
+  if (own) await retire(context, own);
   // It holds work that no ref could keep, so it goes on as it is.
-  if (findWorktree(site, name)?.checkedOutFor === name && own && isIntact(own)) return;
-  await fetchCheckpoint(site, name, commit);
-  await git(site.root, ['update-ref', `refs/heads/${branchOf(name)}`, commit]);
+  if (findWorktree(context, name)?.checkedOutFor === name && own && isIntact(own)) return;
+  await fetchCheckpoint(context, name, commit);
+  await git(context.root, ['update-ref', `refs/heads/${branchOf(name)}`, commit]);
 }
 
 /** Saves one run's work to the remote, and tells the home of it. */
@@ -47,15 +47,16 @@ export class Checkpoints {
   private savedTree?: string;
 
   constructor(
-    private readonly site: Site,
-    private readonly line: Line,
+    private readonly context: ProjectContext,
+    private readonly reporter: Reporter,
     private readonly worktree: Worktree,
   ) {}
 
   /** While an agent is at work. */
   async during<T>(work: Promise<T>): Promise<T> {
     const done = new AbortController();
-    const isDue = () => sleep(this.site.settings.checkpoint_interval, true, { signal: done.signal }).catch(() => false);
+    const isDue = () =>
+      sleep(this.context.settings.checkpoint_interval, true, { signal: done.signal }).catch(() => false);
     const saving = (async () => {
       while (await isDue()) await this.saveUnfinished();
     })();
@@ -74,7 +75,7 @@ export class Checkpoints {
       conclusion = await concluding;
       if (conclusion.kind !== 'answered' || !conclusion.work) return conclusion;
       const { commit } = conclusion.work;
-      return (await this.save(commit).catch((error: unknown) => obstacleFrom(error, 'landing'))) ?? conclusion;
+      return (await this.save(commit).catch((error: unknown) => machineProblem(error, 'landing'))) ?? conclusion;
     } finally {
       if (conclusion?.kind !== 'answered' || !conclusion.work) await this.saveUnfinished();
     }
@@ -95,12 +96,17 @@ export class Checkpoints {
   }
 
   private async save(commit: string): Promise<undefined> {
-    const { site, worktree } = this;
-    const refspec = `${commit}:${travelRef(site.project, `${worktree.name}/${commit}`)}`;
+    const { context, worktree } = this;
+    const refspec = `${commit}:${checkpointRef(context.project, `${worktree.name}/${commit}`)}`;
     for (let tries = 1; ; tries++) {
-      const { passed, ending, output } = await talkToRemote(site, 'push', ['--quiet', '--no-follow-tags'], [refspec]);
-      if (passed) return void this.line.tell({ checkpoint: commit });
-      if (tries === PUSH_TRIES) throw new HiveError(`git push to ${site.settings.push_remote} ${ending}: ${output}`);
+      const { passed, ending, output } = await talkToRemote(
+        context,
+        'push',
+        ['--quiet', '--no-follow-tags'],
+        [refspec],
+      );
+      if (passed) return void this.reporter.tell({ checkpoint: commit });
+      if (tries === PUSH_TRIES) throw new HiveError(`git push to ${context.settings.push_remote} ${ending}: ${output}`);
       await sleep(500 * tries);
     }
   }

@@ -1,30 +1,31 @@
 // What the home does for its hosts.
+import type { Outcome } from '../../domain/agents/runs.js';
 import { messageOf } from '../../domain/errors.js';
 import { worktreeName } from '../../domain/issues/issue.js';
-import type { Outcome } from '../../domain/agents/runs.js';
 import { noteHost } from '../../ledger/agents/hosts.js';
-import { findIssue } from '../../ledger/issues/issues.js';
-import type { Ledger } from '../../ledger/ledger.js';
-import { reviewSilentRun } from './placement.js';
 import { findRun } from '../../ledger/agents/runs.js';
+import { findIssue } from '../../ledger/issues/issues.js';
 import manifest from '../../package.json' with { type: 'json' };
-import type { Caller, Conclusion, News } from '../agents/home.js';
-import { homeDesk } from '../agents/local-home.js';
 import { resolveCommit } from '../../system/git/git.js';
 import { targetTip } from '../../system/git/target.js';
-import { withHeartbeat } from '../heartbeat.js';
-import { obstacleFrom } from '../../system/machine.js';
+import { machineProblem } from '../../system/machine.js';
 import { OutputLog } from '../../system/processes/log.js';
-import { runLog, type Site } from '../../system/project.js';
+import { runLog } from '../../system/project.js';
+import type { Caller, Conclusion, News } from '../agents/home.js';
+import { localHome } from '../agents/local-home.js';
+import { withHeartbeat } from '../heartbeat.js';
+import type { Services } from '../services.js';
 import { receiveCheckpoint } from './arrivals.js';
 import type { Answers, Greeting, HostCall, Introduction, Welcome } from './calls.js';
+import { reviewSilentRun } from './placement.js';
 
-export function hostActivities(site: Site, ledger: Ledger) {
-  const desk = homeDesk(site, ledger);
+export function hostActivities(services: Services) {
+  const { context, ledger } = services;
+  const home = localHome(services);
   const warn = (error: unknown) => void console.warn(messageOf(error));
 
   function greet({ issues, ...offer }: Greeting): Welcome {
-    const patienceMs = site.settings.heartbeat_timeout;
+    const patienceMs = context.settings.heartbeat_timeout;
     const finalized = issues.flatMap((id) => {
       const issue = findIssue(ledger, id);
       if (issue?.status !== 'finalized') return [];
@@ -35,32 +36,32 @@ export function hostActivities(site: Site, ledger: Ledger) {
   }
 
   function checkIn(caller: Caller, news: News) {
-    if (news.output && findRun(ledger, caller.run)) new OutputLog(runLog(site, caller.run)).write(news.output);
-    return desk.checkIn(caller, news);
+    if (news.output && findRun(ledger, caller.run)) new OutputLog(runLog(context, caller.run)).write(news.output);
+    return home.checkIn(caller, news);
   }
 
   async function end(caller: Caller, conclusion: Conclusion): Promise<Outcome> {
     const commit = conclusion.kind === 'answered' && conclusion.work?.commit;
-    if (!commit || (await resolveCommit(site.root, commit))) return desk.end(caller, conclusion);
-    const why = `the home cannot fetch ${commit} from ${site.settings.push_remote}. Both must use the same remote.`;
-    return desk.end(caller, obstacleFrom(why, 'landing'));
+    if (!commit || (await resolveCommit(context.root, commit))) return home.end(caller, conclusion);
+    const why = `the home cannot fetch ${commit} from ${context.settings.push_remote}. Both must use the same remote.`;
+    return home.end(caller, machineProblem(why, 'landing'));
   }
 
   return {
     async introduceHome(): Promise<Introduction> {
-      const tip = site.settings.push_remote ? await targetTip(site).catch(warn) : undefined;
-      return { project: site.project, path: site.root, version: manifest.version, target: site.target, tip };
+      const tip = context.settings.push_remote ? await targetTip(context).catch(warn) : undefined;
+      return { project: context.project, path: context.root, version: manifest.version, target: context.target, tip };
     },
 
     async answerHost(call: HostCall): Promise<Answers[keyof Answers]> {
       if (call.kind === 'greet') return greet(call.greeting);
-      if (call.kind === 'begin') return desk.begin(call.caller);
+      if (call.kind === 'begin') return home.begin(call.caller);
       return call.kind === 'checkIn' ? checkIn(call.caller, call.news) : end(call.caller, call.conclusion);
     },
 
     /** If this fails the checkpoint before it still holds, and finished work is refused at the end of its run. */
     receiveCheckpoint: (caller: Caller, commit: string): Promise<void> =>
-      withHeartbeat(() => receiveCheckpoint(site, ledger, caller, commit).catch(warn)),
+      withHeartbeat(() => receiveCheckpoint(context, ledger, caller, commit).catch(warn)),
 
     reviewSilentRun: (run: string): Outcome | undefined => reviewSilentRun(ledger, run),
   };

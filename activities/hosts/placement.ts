@@ -2,12 +2,12 @@
 import { roomiest } from '../../domain/agents/hosts.js';
 import { worktreeOf, type Outcome, type Task } from '../../domain/agents/runs.js';
 import type { Settings } from '../../domain/settings.js';
+import { findHost, isOnline, listHosts, usableHosts, type Host } from '../../ledger/agents/hosts.js';
+import { changeRun, findRun, liveRuns, outcomeOf, runsOf, type Run } from '../../ledger/agents/runs.js';
 import { documents } from '../../ledger/documents.js';
 import { record } from '../../ledger/events.js';
-import { findHost, isOnline, listHosts, usableHosts, type Host } from '../../ledger/agents/hosts.js';
 import type { Ledger } from '../../ledger/ledger.js';
-import type { Presence, Standing } from '../agents/roster.js';
-import { changeRun, findRun, liveRuns, outcomeOf, runsOf, type Run } from '../../ledger/agents/runs.js';
+import type { Availability, ScoredAgent } from '../agents/roster.js';
 
 /** By issue: for each of its worktrees, the last two commits that a host has handed over. */
 export const checkpoints = documents<{ id: string; worktrees: Record<string, { commit: string; before?: string }> }>(
@@ -42,19 +42,19 @@ export function hostsFor(
 }
 
 /** A backend that is out at home holds nothing up while a host, with logins of its own, has the agent. */
-export function withHosts<T extends Presence>(standings: T[], hosts: Host[]): T[] {
-  const isElsewhere = ({ agent }: Presence) => hosts.some(({ agents }) => agents.includes(agent.id));
-  return standings.map((standing) => (isElsewhere(standing) ? { ...standing, cooling: undefined } : standing));
+export function withHosts<T extends Availability>(scoredAgents: T[], hosts: Host[]): T[] {
+  const isElsewhere = ({ agent }: Availability) => hosts.some(({ agents }) => agents.includes(agent.id));
+  return scoredAgents.map((scored) => (isElsewhere(scored) ? { ...scored, cooling: undefined } : scored));
 }
 
 /** Null is the home. `standing` is the agent's there. */
 export function placeRun(
   ledger: Ledger,
   settings: Settings,
-  standing: Standing,
+  scored: ScoredAgent,
   { hosts, holder }: Choice,
 ): string | null {
-  const able = hosts.filter(({ agents }) => agents.includes(standing.agent.id));
+  const able = hosts.filter(({ agents }) => agents.includes(scored.agent.id));
   if (able.length === 0) return null;
   if (able.some(({ id }) => id === holder)) return holder!;
   const live = liveRuns(ledger);
@@ -63,7 +63,7 @@ export function placeRun(
     slots,
     runs: live.filter((run) => run.host === id).length,
   });
-  const home = standing.cooling ? [] : [machine(null, settings.max_agents)];
+  const home = scored.cooling ? [] : [machine(null, settings.max_agents)];
   return roomiest([...home, ...able.map(({ id, max_agents }) => machine(id, max_agents))])!.id;
 }
 

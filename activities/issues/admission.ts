@@ -1,19 +1,19 @@
 // The ready queue, and how much of it may start now.
+import { everyone } from '../../domain/agents/team.js';
 import type { Config, Wait } from '../../domain/config.js';
 import { CRITICAL, type Issue } from '../../domain/issues/issue.js';
-import { everyone } from '../../domain/agents/team.js';
 import { count } from '../../domain/text.js';
-import { activeHold } from '../../ledger/holds.js';
 import { usableHosts } from '../../ledger/agents/hosts.js';
-import { issuesAt, UNFINISHED } from '../../ledger/issues/issues.js';
-import type { Ledger } from '../../ledger/ledger.js';
-import { withHosts } from '../hosts/placement.js';
-import { getProject } from '../../ledger/projects.js';
-import { presences, whyNone, workersFor } from '../agents/roster.js';
 import { liveRuns } from '../../ledger/agents/runs.js';
-import { listTickets } from '../../ledger/landing/queue.js';
 import { dayOverBudget } from '../../ledger/agents/usage.js';
 import { listWaiters } from '../../ledger/agents/waiters.js';
+import { activeHold } from '../../ledger/holds.js';
+import { issuesAt, UNFINISHED } from '../../ledger/issues/issues.js';
+import { listQueue } from '../../ledger/landing/queue.js';
+import type { Ledger } from '../../ledger/ledger.js';
+import { getProject } from '../../ledger/projects.js';
+import { availabilities, whyNone, workersFor } from '../agents/roster.js';
+import { withHosts } from '../hosts/placement.js';
 
 /** How far down the ready queue to look for issues whose agents are free. */
 const LOOKAHEAD = 200;
@@ -64,7 +64,7 @@ function backlog(ledger: Ledger, { settings }: Config, slots: number): Wait | un
       person: true,
     };
   }
-  const tickets = listTickets(ledger);
+  const tickets = listQueue(ledger);
   // Work that waits for a red target to be mended must not keep out the issue that mends it.
   if (tickets.length <= QUEUE_PER_SLOT * slots || activeHold(ledger, 'red target')) return undefined;
   return { reason: `${count(tickets.length, 'issue')} wait at the refinery.`, person: false };
@@ -89,7 +89,7 @@ export function admit(ledger: Ledger, config: Config, slots: number): Admission 
   const free = Math.max(0, slots - busy.length);
   const forAll = barrier(ledger, config, true) ?? backlog(ledger, config, slots);
   const unlessCritical = emergencyWait(ledger) ?? activeHold(ledger, 'red target');
-  const roster = withHosts(presences(ledger, everyone(config.team)), usableHosts(ledger));
+  const roster = withHosts(availabilities(ledger, everyone(config.team)), usableHosts(ledger));
   const result: Admission = { start: [], waits: new Map() };
 
   /** Sets a place aside with one of the issue's agents, so that no more start than `max_parallel` lets work. */

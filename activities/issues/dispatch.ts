@@ -3,13 +3,13 @@ import { WorkflowExecutionAlreadyStartedError, type Client } from '@temporalio/c
 import type { Issue } from '../../domain/issues/issue.js';
 import { startAtHome, workflowId } from '../../domain/names.js';
 import { shorten } from '../../domain/text.js';
-import { admit } from './admission.js';
-import { escalateOverdue } from '../../ledger/issues/deadlines.js';
-import { retryHeldWork } from '../../ledger/holds.js';
 import { totalSlots } from '../../ledger/agents/hosts.js';
+import { retryHeldWork } from '../../ledger/holds.js';
+import { escalateOverdue } from '../../ledger/issues/deadlines.js';
 import type { Ledger } from '../../ledger/ledger.js';
 import { getProject, setPaused } from '../../ledger/projects.js';
-import type { Site } from '../../system/project.js';
+import type { ProjectContext } from '../../system/project.js';
+import { admit } from './admission.js';
 
 export interface Admitted {
   issues: Pick<Issue, 'id' | 'title'>[];
@@ -18,8 +18,8 @@ export interface Admitted {
   paused: boolean;
 }
 
-export function dispatchActivities(site: Site, ledger: Ledger, client: Client) {
-  const { project, settings } = site;
+export function dispatchActivities(context: ProjectContext, ledger: Ledger, client: Client) {
+  const { project, settings } = context;
 
   async function start({ id, title }: Admitted['issues'][number], admittedAt: number): Promise<void> {
     try {
@@ -39,7 +39,7 @@ export function dispatchActivities(site: Site, ledger: Ledger, client: Client) {
   return {
     admitIssues(): Admitted {
       const nextDeadline = escalateOverdue(ledger);
-      const { start, waits } = admit(ledger, site, totalSlots(ledger, settings.max_agents));
+      const { start, waits } = admit(ledger, context, totalSlots(ledger, settings.max_agents));
       const times = [nextDeadline, ...[...waits.values()].map(({ until }) => until)].filter((time) => time != null);
       const issues = start.map(({ id, title }) => ({ id, title: shorten(title) }));
       return { issues, until: times.length > 0 ? Math.min(...times) : undefined, paused: getProject(ledger).paused };

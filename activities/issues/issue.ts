@@ -1,35 +1,33 @@
 // What the workflow `issue` asks of the ledger and of git.
+import { namesRole, teamDomains } from '../../domain/agents/team.js';
 import { messageOf } from '../../domain/errors.js';
 import { hasEnded, worktreeName, type Claim, type Issue, type Work } from '../../domain/issues/issue.js';
 import type { Advance, Snapshot } from '../../domain/issues/snapshot.js';
 import { ladderOf, whyAllIsReviewed } from '../../domain/settings.js';
-import { namesRole, teamDomains } from '../../domain/agents/team.js';
 import { shorten } from '../../domain/text.js';
 import { missDeadline } from '../../ledger/issues/deadlines.js';
 import { getIssue } from '../../ledger/issues/issues.js';
-import type { Ledger } from '../../ledger/ledger.js';
 import { advanceIssue, claimIssue, releaseIssue } from '../../ledger/issues/progress.js';
 import { labelOf } from '../agents/briefing.js';
-import { seal } from '../../system/git/commit.js';
-import { inWorktree, openWorktree, retireWorktrees } from '../../system/git/worktrees.js';
 import { withHeartbeat } from '../heartbeat.js';
-import { clearArrivals } from '../hosts/arrivals.js';
-import type { Site } from '../../system/project.js';
+import { clearCheckpoints } from '../hosts/arrivals.js';
+import type { Services } from '../services.js';
 
 /** Lets go of an issue that has ended. The worktree of a canceled one stays until a person asks for it to go. */
-export async function release(site: Site, ledger: Ledger, id: string): Promise<Issue['status']> {
+export async function release({ context, ledger, repository }: Services, id: string): Promise<Issue['status']> {
   const issue = getIssue(ledger, id);
   const { status, progress } = issue;
   const landed = progress.work && { name: worktreeName(id, progress), commit: progress.work.commit };
-  if (status === 'finalized') await clearArrivals(site, ledger, issue).catch(console.error);
-  if (status === 'finalized') await retireWorktrees(site, id, () => true, landed).catch(console.error);
+  if (status === 'finalized') await clearCheckpoints(context, ledger, issue).catch(console.error);
+  if (status === 'finalized') await repository.retireWorktrees(id, landed).catch(console.error);
   if (hasEnded(status)) releaseIssue(ledger, id);
   return status;
 }
 
 /** `searchable`: whether the server knows hive's search attributes. */
-export function issueActivities(site: Site, ledger: Ledger, searchable: boolean) {
-  const { settings, team } = site;
+export function issueActivities(services: Services, searchable: boolean) {
+  const { context, ledger, repository } = services;
+  const { settings, team } = context;
 
   function snapshotOf(issue: Issue): Snapshot {
     const { id, epoch, step, status, title, priority, paused, deadline, candidates, stage, reason, progress } = issue;
@@ -61,7 +59,7 @@ export function issueActivities(site: Site, ledger: Ledger, searchable: boolean)
     },
 
     advance(claim: Claim & { step: number }, advance: Advance): Snapshot | undefined {
-      const issue = advanceIssue(ledger, site, claim, advance);
+      const issue = advanceIssue(ledger, context, claim, advance);
       return issue && snapshotOf(issue);
     },
 
@@ -77,16 +75,22 @@ export function issueActivities(site: Site, ledger: Ledger, searchable: boolean)
       withHeartbeat(() => {
         const issue = getIssue(ledger, id);
         const name = worktreeName(id, issue.progress);
-        return inWorktree(site, name, async () => {
-          const sealed = await seal(site, (await openWorktree(site, name)).worktree, labelOf(issue));
-          if (sealed.kind === 'sealed') return { work: { commit: sealed.work.commit, base: sealed.work.base } };
-          return {
-            problem:
-              sealed.cause === 'no_change' ? 'It holds no change.' : `${sealed.reason} ${shorten(sealed.detail ?? '')}`,
-          };
-        }).catch((error: unknown) => ({ problem: shorten(messageOf(error)) }));
+        return repository
+          .branch(context.target)
+          .commitWorktree(name, labelOf(issue))
+          .then((committed) => {
+            if (committed.kind === 'committed')
+              return { work: { commit: committed.work.commit, base: committed.work.base } };
+            return {
+              problem:
+                committed.cause === 'no_change'
+                  ? 'It holds no change.'
+                  : `${committed.reason} ${shorten(committed.detail ?? '')}`,
+            };
+          })
+          .catch((error: unknown) => ({ problem: shorten(messageOf(error)) }));
       }),
 
-    release: (id: string): Promise<Issue['status']> => release(site, ledger, id),
+    release: (id: string): Promise<Issue['status']> => release(services, id),
   };
 }

@@ -2,16 +2,16 @@
 import * as z from 'zod';
 import { InputError } from '../../domain/errors.js';
 import { filled, flag, oneOf, text, withinBytes } from '../../domain/fields.js';
+import type { Command } from '../../domain/issues/steering.js';
 import { limits } from '../../domain/limits.js';
 import { priority } from '../../domain/queen/plan.js';
-import type { Command } from '../../domain/issues/steering.js';
 import { shorten } from '../../domain/text.js';
 import { validate } from '../../domain/validate.js';
-import { applyCommand } from '../../ledger/issues/commands.js';
 import { record } from '../../ledger/events.js';
+import { applyCommand } from '../../ledger/issues/commands.js';
 import { agentId, editIssue } from '../../ledger/issues/filing.js';
 import type { Ledger } from '../../ledger/ledger.js';
-import type { Site } from '../../system/project.js';
+import type { ProjectContext } from '../../system/project.js';
 
 const words = withinBytes(text, limits.descriptionBytes).nullish();
 const override = z.strictObject(
@@ -27,7 +27,7 @@ const retry = z.union(
   'must be text',
 );
 
-export function signalActivities({ team }: Site, ledger: Ledger) {
+export function signalActivities({ team }: ProjectContext, ledger: Ledger) {
   function obey(id: string, signal: Command['action'] | 'override', payload: unknown): void {
     if (signal === 'override') {
       const { action, agent, to } = validate(override, payload);

@@ -1,40 +1,39 @@
 import type { Claim } from '../../domain/issues/issue.js';
-import type { Car, Landing, Survey, Train, Verdict } from '../../domain/landing/train.js';
+import type { StackedCommit, Survey, TargetMove, Train, Trial, Verdict } from '../../domain/landing/train.js';
 import { record } from '../../ledger/events.js';
-import { activeHold, liftHold } from '../../ledger/holds.js';
+import { activeHold, holdFor, liftHold } from '../../ledger/holds.js';
 import { getIssue } from '../../ledger/issues/issues.js';
-import type { Ledger } from '../../ledger/ledger.js';
-import { getProject } from '../../ledger/projects.js';
 import * as tickets from '../../ledger/landing/queue.js';
-import { isAncestor } from '../../system/git/git.js';
-import { moveTarget, targetTip } from '../../system/git/target.js';
-import { withHeartbeat } from '../heartbeat.js';
+import { getProject } from '../../ledger/projects.js';
 import { exclusively } from '../../system/locks.js';
-import { holdFor, lowDisk, obstacleFrom } from '../../system/machine.js';
-import type { Site } from '../../system/project.js';
-import { couple } from './stack.js';
-import { greenMark, noteGreenTarget, noteRedTarget, runTests, type Trial } from './verdicts.js';
+import { lowDisk, machineProblem } from '../../system/machine.js';
+import { withHeartbeat } from '../heartbeat.js';
+import type { Services } from '../services.js';
+import { stackIssues } from './stack.js';
+import { greenMark, judgeCommit, noteGreenTarget, noteRedTarget } from './verdicts.js';
 
 /** Keeps a train's payload small. What is left goes with the next. */
 const LONGEST_TRAIN = 256;
 
-export function refineryActivities(site: Site, ledger: Ledger) {
-  const { settings } = site;
+export function refineryActivities(services: Services) {
+  const { context, ledger } = services;
+  const branch = services.repository.branch(context.target);
+  const { settings } = context;
   let hasJudgedTarget = false;
 
   /** One step at a time, and one that git refuses holds the refinery up with one message. */
   function guarded<T>(work: () => Promise<T>, otherwise: () => T): Promise<T> {
-    return exclusively(`refinery ${site.project}`, work).catch((error: unknown) => {
-      holdFor(ledger, settings, obstacleFrom(error, 'landing'));
+    return exclusively(`refinery ${context.project}`, work).catch((error: unknown) => {
+      holdFor(ledger, settings, machineProblem(error, 'landing'));
       return otherwise();
     });
   }
 
   /** After a crash between marking a batch and recording it, only the target knows whether it landed. */
   async function recoverLanding(): Promise<void> {
-    const top = tickets.listTickets(ledger).findLast(({ landing }) => landing)?.landing;
+    const top = tickets.listQueue(ledger).findLast(({ landing }) => landing)?.landing;
     if (!top) return;
-    if (await isAncestor(site.root, top, await targetTip(site))) tickets.finishLanding(ledger);
+    if (await branch.holds(top)) tickets.finishLanding(ledger);
     else tickets.abortLanding(ledger);
   }
 
@@ -44,19 +43,19 @@ export function refineryActivities(site: Site, ledger: Ledger) {
   }
 
   /** Whatever comes while the train is being stacked rides too, if it would otherwise wait out a test run. */
-  async function stackWaiting(base: string, only?: string): Promise<Car[]> {
+  async function stackWaiting(base: string, only?: string): Promise<StackedCommit[]> {
     const called: string[] = [];
-    let cars: Car[] = [];
+    let cars: StackedCommit[] = [];
     do {
-      const riders = tickets
-        .listTickets(ledger)
+      const issues = tickets
+        .listQueue(ledger)
         .filter(({ issue }) => issue === (only ?? issue) && !called.includes(issue))
         .map(({ issue }) => getIssue(ledger, issue))
         .filter(({ paused }) => !paused)
         .slice(0, LONGEST_TRAIN - called.length);
-      if (riders.length === 0) break;
-      called.push(...riders.map(({ id }) => id));
-      cars = await couple(site, ledger, { base, cars }, riders);
+      if (issues.length === 0) break;
+      called.push(...issues.map(({ id }) => id));
+      cars = await stackIssues(services, { base, cars }, issues);
     } while (settings.test_command);
     return cars;
   }
@@ -64,7 +63,7 @@ export function refineryActivities(site: Site, ledger: Ledger) {
   async function survey(only?: string): Promise<Survey> {
     await recoverLanding();
     if (!tickets.isRefineryOpen(ledger)) return { kind: 'idle', watch: false };
-    const waiting = tickets.listTickets(ledger).filter(({ issue }) => !getIssue(ledger, issue).paused);
+    const waiting = tickets.listQueue(ledger).filter(({ issue }) => !getIssue(ledger, issue).paused);
     if (!settings.test_command) liftHold(ledger, 'red target');
     const { green, red } = getProject(ledger);
     const mustJudge = Boolean(settings.test_command) && (red !== null || !hasJudgedTarget);
@@ -73,29 +72,29 @@ export function refineryActivities(site: Site, ledger: Ledger) {
       return { kind: 'idle', watch: false };
     }
 
-    const base = await targetTip(site);
+    const base = await branch.tip();
     const isRed = red === base && activeHold(ledger, 'red target')?.person;
-    if (green === greenMark(site, base)) hasJudgedTarget = true;
+    if (green === greenMark(context, base)) hasJudgedTarget = true;
     else if (mustJudge && !isRed) return { kind: 'unknown_target', commit: base };
     const untried = waiting.filter(({ red_on }) => red_on !== base).map(({ issue }) => issue);
     if (isRed && untried.length === 0) return { kind: 'idle', watch: true };
 
     const cars = await stackWaiting(base, only);
     // A cure need not be among the cars: it may conflict with one of them.
-    const toTry = untried.filter((issue) => tickets.findTicket(ledger, issue)?.obstacle === null);
+    const toTry = untried.filter((issue) => tickets.findEntry(ledger, issue)?.obstacle === null);
     if (cars.length === 0 || (isRed && toTry.length === 0)) return { kind: 'idle', watch: waiting.length > 0 };
     if (isRed) return { kind: 'red_target', base, cars, untried: toTry };
     return { kind: settings.test_command ? 'train' : 'untested', base, cars };
   }
 
-  async function land({ base, cars }: Train, mark?: string): Promise<Landing> {
+  async function land({ base, cars }: Train, mark?: string): Promise<TargetMove> {
     const top = cars.at(-1)!.commit;
     await recoverLanding();
     if (cars.every(({ id, commit }) => getIssue(ledger, id).commit === commit)) return 'landed';
     // The hive may have been restarted with another test command since this train was let through.
-    if (settings.test_command && mark !== greenMark(site, top)) return 'changed';
+    if (settings.test_command && mark !== greenMark(context, top)) return 'changed';
     if (!tickets.beginLanding(ledger, cars)) return 'changed';
-    const landing = await moveTarget(site, base, top);
+    const landing = await branch.move(base, top);
     if (landing !== 'landed') {
       tickets.abortLanding(ledger);
       return landing;
@@ -122,20 +121,20 @@ export function refineryActivities(site: Site, ledger: Ledger) {
 
     testCommit: (trial: Trial): Promise<Verdict> =>
       withHeartbeat(async ({ cancellationSignal }) => {
-        const full = lowDisk(site.home, settings);
+        const full = lowDisk(context.hiveHome, settings);
         const verdict =
-          full ?? (await runTests(site, ledger, trial, cancellationSignal).catch((e) => obstacleFrom(e, 'set-up')));
+          full ?? (await judgeCommit(services, trial, cancellationSignal).catch((e) => machineProblem(e, 'set-up')));
         cancellationSignal.throwIfAborted();
         // Tests that fail because the disk filled up meanwhile say nothing of the change.
-        const obstacle = verdict.kind === 'red' ? lowDisk(site.home, settings) : undefined;
+        const obstacle = verdict.kind === 'red' ? lowDisk(context.hiveHome, settings) : undefined;
         const result = obstacle ?? verdict;
-        if (result.kind !== 'obstacle') return result;
+        if (result.kind !== 'machine_problem') return result;
         holdFor(ledger, settings, result);
         return { kind: 'held' };
       }),
 
     /** `mark` is from the green verdict on the train's top. */
-    landTrain: (train: Train, mark?: string): Promise<Landing> =>
+    landTrain: (train: Train, mark?: string): Promise<TargetMove> =>
       guarded(
         () => land(train, mark).catch((error: unknown) => recoverLanding().then(() => Promise.reject(error as Error))),
         () => 'changed',
@@ -144,20 +143,20 @@ export function refineryActivities(site: Site, ledger: Ledger) {
     judgeTarget: (commit: string, verdict: Exclude<Verdict, { kind: 'held' }>): void => {
       hasJudgedTarget = true;
       if (verdict.kind === 'green') noteGreenTarget(ledger, verdict.mark);
-      else noteRedTarget(site, ledger, commit, verdict.evidence);
+      else noteRedTarget(services, commit, verdict.evidence);
     },
 
     blame: (claim: Claim, evidence: number): void =>
       tickets.sendBack(ledger, claim, {
         kind: 'red',
-        reason: `The tests fail with it on top of ${site.target}.`,
+        reason: `The tests fail with it on top of ${context.target}.`,
         evidence,
       }),
 
-    noteTriedOnRed: (issue: string, base: string): void => tickets.changeTicket(ledger, issue, { red_on: base }),
+    noteTriedOnRed: (issue: string, base: string): void => tickets.changeEntry(ledger, issue, { red_on: base }),
 
     warnOfRestacks: (times: number): void => {
-      const reason = `${site.target} moved during the tests ${times} times in a row, so nothing has landed. Hive keeps trying.`;
+      const reason = `${context.target} moved during the tests ${times} times in a row, so nothing has landed. Hive keeps trying.`;
       record(ledger, 'needs_person', { key: 'restacks', reason });
     },
   };

@@ -1,26 +1,20 @@
 import type { Agent } from '../../domain/agents/agent.js';
-import type { Issue } from '../../domain/issues/issue.js';
 import { isHeldOut } from '../../domain/agents/notes.js';
 import { isSwarmTask } from '../../domain/agents/runs.js';
-import { directivesFor } from '../../ledger/queen/directives.js';
-import type { Ledger } from '../../ledger/ledger.js';
+import type { Issue } from '../../domain/issues/issue.js';
 import { recall } from '../../ledger/agents/notes.js';
 import type { Run } from '../../ledger/agents/runs.js';
+import { directivesFor } from '../../ledger/queen/directives.js';
 import { NOTES_FILE, RESULT_FILE } from '../../system/git/staging.js';
-import type { Site } from '../../system/project.js';
+import type { Services } from '../services.js';
 import { projectTexts, render } from './render.js';
 import { taskView } from './views.js';
 
 /** The whole prompt of a run: `frame.md` around the task's own file and the form of its result. */
-export async function composePrompt(
-  site: Site,
-  ledger: Ledger,
-  run: Run,
-  agent: Agent,
-  issue?: Issue,
-): Promise<string> {
-  const { settings } = site;
-  const view = await taskView(site, ledger, run.task, agent, issue);
+export async function composePrompt(services: Services, run: Run, agent: Agent, issue?: Issue): Promise<string> {
+  const { context, ledger } = services;
+  const { settings } = context;
+  const view = await taskView(services, run.task, agent, issue);
   // In a swarm, agents' notes would carry a peer's words past the board and the topology.
   const withAgents = issue ? !isHeldOut(issue.id, settings.notes_holdout) : !isSwarmTask(run.task);
   const { project, preferences } = recall(ledger, view.topic, { issue, withAgents });
@@ -31,7 +25,7 @@ export async function composePrompt(
   });
   const frame = {
     agent: agent.name ? `${agent.id} (${agent.name})` : agent.id,
-    target: site.target,
+    target: context.target,
     testCommand: settings.test_command,
     checkCommand: settings.check_command,
     resultFile: RESULT_FILE,
@@ -39,7 +33,7 @@ export async function composePrompt(
     directives: directivesFor(ledger, run).map(({ text, protect }) => ({ text, paths: protect.join(', ') })),
     notes: project.map(flat),
     preferences: preferences.map(flat),
-    ...projectTexts(site, run.role, agent),
+    ...projectTexts(context, run.role, agent),
   };
   const result = `${isSwarmTask(run.task) ? 'swarm' : run.task.kind}.result`;
   return render('frame', { ...frame, ...view }, { task: run.task.kind, result });

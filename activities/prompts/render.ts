@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import Mustache from 'mustache';
 import type { Agent, Role } from '../../domain/agents/agent.js';
 import { readExcerpt } from '../../system/files.js';
-import { packageRoot, type Place } from '../../system/project.js';
+import { packageRoot, type ProjectLocation } from '../../system/project.js';
 
 const PROJECT_TEXT_BYTES = 16_000;
 
@@ -22,7 +22,11 @@ export function quoted(text: string, characters: number, keep: 'start' | 'end'):
 }
 
 /** What the project's own files add to a prompt. They are read from the user's checkout, never from a worktree. */
-export function projectTexts({ root }: Place, role: Role, agent: Agent): { context?: string; instructions: string } {
+export function projectTexts(
+  { root }: ProjectLocation,
+  role: Role,
+  agent: Agent,
+): { context?: string; instructions: string } {
   const read = (...path: string[]) => readExcerpt(join(root, '.hive', ...path), PROJECT_TEXT_BYTES)?.text.trim();
   const otherName = { queen: 'master', worker: 'specialist' }[role as string];
   const ofRole = read('roles', `${role}.md`) ?? (otherName && read('roles', `${otherName}.md`));

@@ -1,19 +1,18 @@
 // What each task's prompt is told, from the ledger.
 import type { Agent } from '../../domain/agents/agent.js';
-import type { Issue, Work } from '../../domain/issues/issue.js';
 import { messageText } from '../../domain/agents/messages.js';
 import type { Task } from '../../domain/agents/runs.js';
 import { PERSON, teamDomains, withRole } from '../../domain/agents/team.js';
+import type { Issue, Work } from '../../domain/issues/issue.js';
 import { shorten } from '../../domain/text.js';
+import { evidenceText, listEvents } from '../../ledger/events.js';
 import { listAttempts } from '../../ledger/issues/attempts.js';
 import { blockersOf } from '../../ledger/issues/dependencies.js';
-import { evidenceText, listEvents } from '../../ledger/events.js';
 import { childrenOf, getIssue } from '../../ledger/issues/issues.js';
 import type { Ledger } from '../../ledger/ledger.js';
 import { plans } from '../../ledger/queen/plans.js';
 import { votes } from '../../ledger/queen/votes.js';
-import { diffOf } from '../../system/git/diff.js';
-import type { Site } from '../../system/project.js';
+import type { Services } from '../services.js';
 import { turnView } from '../swarms/turn.js';
 import { quoted } from './render.js';
 
@@ -62,8 +61,14 @@ function workView(ledger: Ledger, issue: Issue, agent: Agent) {
   };
 }
 
-export async function taskView(site: Site, ledger: Ledger, task: Task, agent: Agent, issue?: Issue): Promise<View> {
-  const diff = async (work: Work, room = DIFF_CHARACTERS) => quoted(await diffOf(site, work, room + 1), room, 'start');
+export async function taskView(
+  { context, ledger, repository }: Services,
+  task: Task,
+  agent: Agent,
+  issue?: Issue,
+): Promise<View> {
+  const diff = async (work: Work, room = DIFF_CHARACTERS) =>
+    quoted(await repository.diff(work, room + 1), room, 'start');
   switch (task.kind) {
     case 'work':
       return { ...issueView(ledger, issue!), ...workView(ledger, issue!, agent) };
@@ -74,7 +79,7 @@ export async function taskView(site: Site, ledger: Ledger, task: Task, agent: Ag
     case 'critique':
       return { ...issueView(ledger, issue!), diff: task.work && (await diff(task.work)) };
     case 'route': {
-      const specialists = withRole(site.team, 'worker').filter(({ domain }) => domain.length > 0);
+      const specialists = withRole(context.team, 'worker').filter(({ domain }) => domain.length > 0);
       return {
         ...issueView(ledger, issue!),
         specialists: specialists.map(({ id, domain }) => ({ id, domains: domain.join(', ') })),
@@ -104,12 +109,12 @@ export async function taskView(site: Site, ledger: Ledger, task: Task, agent: Ag
         proposal,
         feedback,
         attended: !auto_approve,
-        domains: teamDomains(site.team).join(', '),
+        domains: teamDomains(context.team).join(', '),
       };
     }
     case 'board':
     case 'flock':
-      return turnView(site, ledger, task);
+      return turnView(context, ledger, task);
     case 'vote': {
       const { question, candidates = [] } = votes.get(ledger, task.vote);
       const shown = candidates.map(async ({ id, work, evidence }) => {

@@ -1,30 +1,28 @@
 // What the workflows `plan`, `vote` and `summary` ask of the ledger, and how any workflow gets an agent.
-import type { ErrandType } from '../../domain/names.js';
-import type { PlanState } from '../../domain/queen/plan.js';
 import type { Assignment } from '../../domain/agents/runs.js';
 import { PERSON, withRole } from '../../domain/agents/team.js';
-import { shorten } from '../../domain/text.js';
+import type { JobType } from '../../domain/names.js';
+import type { PlanState } from '../../domain/queen/plan.js';
 import { voteTerms } from '../../domain/queen/votes.js';
-import { assignRun, type Request } from '../agents/assign.js';
-import { closeErrand, restErrand } from '../../ledger/jobs.js';
+import { shorten } from '../../domain/text.js';
+import { sendMessage } from '../../ledger/agents/messages.js';
+import { abandonRun, findRun } from '../../ledger/agents/runs.js';
 import { evidenceText } from '../../ledger/events.js';
 import { changeIssue, getIssue } from '../../ledger/issues/issues.js';
-import type { Ledger } from '../../ledger/ledger.js';
-import { sendMessage } from '../../ledger/agents/messages.js';
+import { closeErrand, restErrand } from '../../ledger/jobs.js';
 import { movePlan, plans, putForward, receiveProposal, type Plan } from '../../ledger/queen/plans.js';
-import { abandonRun, findRun } from '../../ledger/agents/runs.js';
 import { castBallot, closeVote, openVote, votes, type Motion, type Vote } from '../../ledger/queen/votes.js';
-import { findWorktree } from '../../system/git/pool.js';
+import { assignRun, type Request } from '../agents/assign.js';
 import { quoted } from '../prompts/render.js';
-import type { Site } from '../../system/project.js';
+import type { Services } from '../services.js';
 
 /** Where a plan stood when its workflow last looked. A write for any other stand has lost to a person. */
-export type PlanStand = Pick<Plan, 'id' | 'round' | 'state'>;
+export type PlanPosition = Pick<Plan, 'id' | 'round' | 'state'>;
 
 const MOTION_CHARACTERS = 40_000;
 
-export function errandActivities(site: Site, ledger: Ledger) {
-  function ifStill<T>({ id, round, state }: PlanStand, write: (plan: Plan) => T): T | undefined {
+export function queenActivities({ context, ledger, repository }: Services) {
+  function ifStill<T>({ id, round, state }: PlanPosition, write: (plan: Plan) => T): T | undefined {
     return ledger.transaction(() => {
       const plan = plans.get(ledger, id);
       return plan.round === round && plan.state === state ? write(plan) : undefined;
@@ -32,44 +30,51 @@ export function errandActivities(site: Site, ledger: Ledger) {
   }
 
   return {
-    assign: (request: Request): Assignment => assignRun(ledger, site, request, (name) => !!findWorktree(site, name)),
+    assign: (request: Request): Assignment =>
+      assignRun(ledger, context, request, (name) => repository.hasWorktree(name)),
     abandonRun: (run: string): void => abandonRun(ledger, run),
-    restErrand: (type: ErrandType, id: string): void => restErrand(ledger, type, id),
-    closeErrand: (type: ErrandType, id: string): void => closeErrand(ledger, type, id),
+    restErrand: (type: JobType, id: string): void => restErrand(ledger, type, id),
+    closeErrand: (type: JobType, id: string): void => closeErrand(ledger, type, id),
 
-    readPlan: (id: string): PlanStand & { goal: string; scouts: string[] } =>
+    readPlan: (id: string): PlanPosition & { goal: string; scouts: string[] } =>
       ledger.transaction(() => {
         const { round, state, goal } = plans.get(ledger, id);
         if (state === 'question' || state === 'proposed') restErrand(ledger, 'plan', id);
         if (state === 'filed' || state === 'rejected' || state === 'failed') closeErrand(ledger, 'plan', id);
-        return { id, round, state, goal: shorten(goal), scouts: withRole(site.team, 'scout').map((scout) => scout.id) };
+        return {
+          id,
+          round,
+          state,
+          goal: shorten(goal),
+          scouts: withRole(context.team, 'scout').map((scout) => scout.id),
+        };
       }),
 
-    finishScouting(stand: PlanStand, findings: number[]): void {
+    finishScouting(position: PlanPosition, findings: number[]): void {
       const scouting = findings.map((evidence) => shorten(evidenceText(ledger, evidence), 4000)).filter(Boolean);
-      ifStill(stand, ({ id }) => movePlan(ledger, id, 'drafting', { scouting }));
+      ifStill(position, ({ id }) => movePlan(ledger, id, 'drafting', { scouting }));
     },
 
     /** Gives the reasons if the run's proposal is not valid. */
-    judgeProposal(stand: PlanStand, id: string): string | undefined {
+    judgeProposal(position: PlanPosition, id: string): string | undefined {
       const { agent, report } = findRun(ledger, id)!;
-      const problem = ifStill(stand, (plan) => receiveProposal(ledger, site, plan, agent, report!));
+      const problem = ifStill(position, (plan) => receiveProposal(ledger, context, plan, agent, report!));
       return problem && shorten(problem, 400);
     },
 
-    endPlan(stand: PlanStand, state: Extract<PlanState, 'failed' | 'rejected'>, reason: string): void {
-      ifStill(stand, ({ id }) => movePlan(ledger, id, state, { reason }));
+    endPlan(position: PlanPosition, state: Extract<PlanState, 'failed' | 'rejected'>, reason: string): void {
+      ifStill(position, ({ id }) => movePlan(ledger, id, state, { reason }));
     },
 
-    openPlanVote({ id, round }: PlanStand): string {
+    openPlanVote({ id, round }: PlanPosition): string {
       const { goal, issues } = plans.get(ledger, id);
       const listed = quoted(JSON.stringify(issues, null, 1), MOTION_CHARACTERS, 'start');
       const question = `Is this a sound plan for the goal, and should it be carried out?\n\nGoal: ${goal}\n\n${listed}`;
-      return openVote(ledger, site, { question, rule: 'weighted', kind: 'plan' }, `${id}-${round}`).id;
+      return openVote(ledger, context, { question, rule: 'weighted', kind: 'plan' }, `${id}-${round}`).id;
     },
 
-    acceptVotedPlan(stand: PlanStand, vote: string): void {
-      ifStill(stand, (plan) => putForward(ledger, site, { ...plan, vote }));
+    acceptVotedPlan(position: PlanPosition, vote: string): void {
+      ifStill(position, (plan) => putForward(ledger, context, { ...plan, vote }));
     },
 
     openCandidateVote({ claim, candidates }: Required<Pick<Motion, 'claim' | 'candidates'>>): string {
@@ -77,7 +82,7 @@ export function errandActivities(site: Site, ledger: Ledger) {
       const question = `Which candidate should land for this issue?\n\n${title}\n\n${description}`;
       return openVote(
         ledger,
-        site,
+        context,
         { question, rule: 'weighted', kind: 'candidates', claim, candidates },
         `${id}-${claim.epoch}-${candidates[0]!.work.commit.slice(0, 6)}`,
       ).id;
@@ -85,7 +90,7 @@ export function errandActivities(site: Site, ledger: Ledger) {
 
     readVote(id: string) {
       const { rule, ballots, candidates, claim, question, result } = votes.get(ledger, id);
-      const timeoutMs = site.settings.vote_timeout ?? voteTerms[rule].timeoutMs;
+      const timeoutMs = context.settings.vote_timeout ?? voteTerms[rule].timeoutMs;
       const cast = ballots.map(({ agent, weight, vote }) => ({ agent, weight, vote }));
       return {
         rule,

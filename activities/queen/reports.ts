@@ -1,23 +1,24 @@
 // Gathers the figures of a report, and keeps the latest reports.
-import type { Config } from '../../domain/config.js';
-import { assess, type Conduct, type Figures, type Report } from '../../domain/queen/report.js';
 import { everyone } from '../../domain/agents/team.js';
+import type { Config } from '../../domain/config.js';
+import { isActive } from '../../domain/holds.js';
+import { assess, type Conduct, type Figures, type Report } from '../../domain/queen/report.js';
 import { shorten } from '../../domain/text.js';
-import { admit, readyIssues } from '../issues/admission.js';
-import { recentOutcomes } from '../../ledger/issues/attempts.js';
-import { listDirectives } from '../../ledger/queen/directives.js';
+import { totalSlots } from '../../ledger/agents/hosts.js';
+import { liveRuns, recentTrouble } from '../../ledger/agents/runs.js';
+import { dayOverBudget, projectSpend } from '../../ledger/agents/usage.js';
 import { documents } from '../../ledger/documents.js';
 import { listEvents } from '../../ledger/events.js';
-import { isActive, listHolds } from '../../ledger/holds.js';
-import { totalSlots } from '../../ledger/agents/hosts.js';
+import { listHolds } from '../../ledger/holds.js';
+import { recentOutcomes } from '../../ledger/issues/attempts.js';
 import { countByStatus, issuesAt } from '../../ledger/issues/issues.js';
+import { listQueue } from '../../ledger/landing/queue.js';
 import type { Ledger } from '../../ledger/ledger.js';
 import { getProject } from '../../ledger/projects.js';
-import { reign } from './succession.js';
-import { standings, type Standing } from '../agents/roster.js';
-import { liveRuns, recentTrouble } from '../../ledger/agents/runs.js';
-import { listTickets } from '../../ledger/landing/queue.js';
-import { dayOverBudget, projectSpend } from '../../ledger/agents/usage.js';
+import { listDirectives } from '../../ledger/queen/directives.js';
+import { scoredAgents, type ScoredAgent } from '../agents/roster.js';
+import { admit, readyIssues } from '../issues/admission.js';
+import { queenAndHeir } from './succession.js';
 
 const RECENT_ATTEMPTS = 50;
 const RECENT_STARTS = 10;
@@ -26,7 +27,7 @@ const KEPT = 720;
 
 const reports = documents<{ id: string; report: Report }>('report');
 
-function conductOf(ledger: Ledger, { agent, cooling }: Standing): Conduct {
+function conductOf(ledger: Ledger, { agent, cooling }: ScoredAgent): Conduct {
   const lastRun = (test: string) =>
     `(SELECT coalesce(max(ended_at), 0) FROM runs WHERE project = :project AND agent = :agent AND ${test})`;
   const isRebellious = ledger.count(
@@ -50,13 +51,13 @@ function gather(ledger: Ledger, config: Config): Figures {
   const { finalized, canceled, ...unfinished } = countByStatus(ledger);
   const slots = totalSlots(ledger, settings.max_agents);
   const hasRun = (id: string) => recentTrouble(ledger, id).length > 0;
-  const roster = standings(
+  const roster = scoredAgents(
     ledger,
     config,
     everyone(team).filter((a) => a.role === 'worker' || team.named.includes(a) || hasRun(a.id)),
   );
   const noWorker = roster.every(({ agent, cooling }) => agent.role !== 'worker' || cooling?.person);
-  const holds = listHolds(ledger).filter((hold) => hold.person || isActive(hold));
+  const holds = listHolds(ledger).filter((hold) => hold.person || isActive(hold, Date.now()));
   const overBudget = dayOverBudget(ledger, settings);
   const ready = new Map<string, number>();
   for (const { domain } of readyIssues(ledger)) {
@@ -71,14 +72,14 @@ function gather(ledger: Ledger, config: Config): Figures {
     running: liveRuns(ledger).filter(({ state }) => state === 'running').length,
     slots,
     spend: projectSpend(ledger),
-    agents: roster.map((standing) => ({
-      id: standing.agent.id,
-      health: standing.health,
-      conduct: conductOf(ledger, standing),
+    agents: roster.map((scored) => ({
+      id: scored.agent.id,
+      health: scored.health,
+      conduct: conductOf(ledger, scored),
     })),
     outcomes: recentOutcomes(ledger, RECENT_ATTEMPTS),
     ready: Object.fromEntries(ready),
-    atRefinery: listTickets(ledger).length,
+    atRefinery: listQueue(ledger).length,
     startDelayMs: startDelay(ledger, config, slots),
     escalated: issuesAt(ledger, ['escalated']).map(({ id }) => id),
     holds: [
@@ -89,7 +90,7 @@ function gather(ledger: Ledger, config: Config): Figures {
       ...(overBudget ? [{ reason: overBudget.reason, total: true }] : []),
     ],
     directives: listDirectives(ledger).map(({ id, text, to }) => ({ id, text: shorten(text), to })),
-    ...reign(ledger, config),
+    ...queenAndHeir(ledger, config),
   };
 }
 

@@ -1,36 +1,36 @@
 // Who acts as queen.
+import { succession } from '../../domain/agents/team.js';
 import type { Config } from '../../domain/config.js';
 import { InputError } from '../../domain/errors.js';
-import { succession } from '../../domain/agents/team.js';
+import { abandonRun, liveRuns } from '../../ledger/agents/runs.js';
+import { wakeAll } from '../../ledger/agents/waiters.js';
 import { record } from '../../ledger/events.js';
 import type { Ledger } from '../../ledger/ledger.js';
 import { changeProject, getProject } from '../../ledger/projects.js';
-import { standings } from '../agents/roster.js';
-import { abandonRun, liveRuns } from '../../ledger/agents/runs.js';
-import { wakeAll } from '../../ledger/agents/waiters.js';
+import { scoredAgents } from '../agents/roster.js';
 
 /** The first in line whose backend is not out, and the one after her. */
-export function reign(ledger: Ledger, config: Config): { queen: string; heir: string | null } {
-  const line = standings(ledger, config, succession(config.team, getProject(ledger).abdicated));
+export function queenAndHeir(ledger: Ledger, config: Config): { queen: string; heir: string | null } {
+  const line = scoredAgents(ledger, config, succession(config.team, getProject(ledger).abdicated));
   const [queen, heir] = line.toSorted((a, b) => Number(!!a.cooling) - Number(!!b.cooling)).map(({ agent }) => agent.id);
   return { queen: queen!, heir: heir ?? null };
 }
 
-export function noteReign(ledger: Ledger, queen: string, usual: string, reason: string): void {
+export function recordSuccession(ledger: Ledger, queen: string, usual: string, reason: string): void {
   if ((getProject(ledger).queen ?? usual) === queen) return;
   record(ledger, 'succession', { queen, reason }, { agent: queen });
   changeProject(ledger, { queen });
 }
 
 /** The queen goes to the back of the line. A run that she is in ends, and its workflow asks for the next queen. */
-export function abdicate(ledger: Ledger, config: Config): ReturnType<typeof reign> {
+export function abdicate(ledger: Ledger, config: Config): ReturnType<typeof queenAndHeir> {
   return ledger.transaction(() => {
-    const { queen, heir } = reign(ledger, config);
+    const { queen, heir } = queenAndHeir(ledger, config);
     if (!heir) throw new InputError(`${queen} has no heir. Add a collective-intelligence agent to .hive/team.yaml.`);
     changeProject(ledger, { abdicated: [...getProject(ledger).abdicated.filter((id) => id !== queen), queen] });
     for (const run of liveRuns(ledger)) if (run.role === 'queen' && run.agent === queen) abandonRun(ledger, run.id);
-    noteReign(ledger, heir, queen, `${queen} abdicated`);
+    recordSuccession(ledger, heir, queen, `${queen} abdicated`);
     wakeAll(ledger);
-    return reign(ledger, config);
+    return queenAndHeir(ledger, config);
   });
 }

@@ -8,11 +8,11 @@ import { isoTime } from '../../domain/time.js';
 import { validate } from '../../domain/validate.js';
 import type { Swarm } from '../../ledger/swarms/swarms.js';
 import { readExcerpt, writeJson } from '../../system/files.js';
-import type { Place } from '../../system/project.js';
+import type { ProjectLocation } from '../../system/project.js';
 
 export type Folder = ReturnType<typeof folderOf>;
 
-export function folderOf({ root }: Pick<Place, 'root'>, { id, kind }: Pick<Swarm, 'id' | 'kind'>) {
+export function folderOf({ root }: Pick<ProjectLocation, 'root'>, { id, kind }: Pick<Swarm, 'id' | 'kind'>) {
   const all = join(root, '.flock');
   const at = (...parts: string[]) => join(all, id, ...parts);
   return {
@@ -24,8 +24,8 @@ export function folderOf({ root }: Pick<Place, 'root'>, { id, kind }: Pick<Swarm
     environment: at('environment'),
     history: at('history'),
     /** Each agent's result and notes files, which must not pass for artifacts. */
-    desks: at('desks'),
-    desk: (index: number) => at('desks', memberName(index)),
+    turns: at('desks'),
+    turn: (index: number) => at('desks', memberName(index)),
     log: (index = 0) => at('store', `${kind === 'board' ? 'board' : memberName(index)}.ndjson`),
   };
 }
@@ -50,7 +50,7 @@ export function clearFolder(folder: Folder): void {
     mkdirSync(shelf);
     for (const name of ['environment', 'store', 'direction.md', 'config.json'])
       if (existsSync(join(folder.path, name))) renameSync(join(folder.path, name), join(shelf, name));
-    rmSync(folder.desks, { recursive: true, force: true });
+    rmSync(folder.turns, { recursive: true, force: true });
   }
   makeFolder(folder);
 }
@@ -95,9 +95,9 @@ export function readSteering(folder: Folder, swarm: Swarm): { steering: Steering
 }
 
 /** For people and scripts that look at the folder. Hive itself goes by the ledger. */
-export function writeState(place: Place, swarm: Swarm): void {
+export function writeState(location: ProjectLocation, swarm: Swarm): void {
   const { id, kind, state, agents, rounds, ending, started_at, ended_at } = swarm;
-  const folder = folderOf(place, swarm);
+  const folder = folderOf(location, swarm);
   makeFolder(folder);
   const end = { ended_by: ending?.by ?? null, reason: ending?.reason ?? null, ended_at: isoTime(ended_at) };
   writeJson(join(folder.store, 'state.json'), {

@@ -1,21 +1,21 @@
 // What the workflows `board` and `flock` ask of the ledger and of a swarm's folder.
 import { isDeepStrictEqual } from 'node:util';
-import { afterRound, wiringOf, type Ending, type Round, type SwarmKind, type Turn } from '../../domain/swarms/swarm.js';
 import type { FlockLine } from '../../domain/swarms/log.js';
+import { afterRound, wiringOf, type Ending, type Round, type SwarmKind, type Turn } from '../../domain/swarms/swarm.js';
 import { shorten } from '../../domain/text.js';
-import { restErrand } from '../../ledger/jobs.js';
-import { record } from '../../ledger/events.js';
-import type { Ledger } from '../../ledger/ledger.js';
 import { liveRuns } from '../../ledger/agents/runs.js';
-import * as book from '../../ledger/swarms/swarms.js';
+import { record } from '../../ledger/events.js';
+import { restErrand } from '../../ledger/jobs.js';
+import type { Ledger } from '../../ledger/ledger.js';
+import * as store from '../../ledger/swarms/swarms.js';
 import { isSameRound, presentRound, roundStarts, swarmIn, swarms, type Swarm } from '../../ledger/swarms/swarms.js';
-import type { Site } from '../../system/project.js';
+import type { ProjectContext } from '../../system/project.js';
 import { fingerprint } from './artifacts.js';
 import { folderOf, readSteering, writeState } from './folder.js';
 import { readLogEnd } from './logs.js';
 
 /** An open swarm, as its workflow sees it. */
-export interface SwarmStand extends Round {
+export interface RoundPosition extends Round {
   paused: boolean;
   /** How many agents have yet to end their turn, and the first of them: as many as can run at once. */
   left: number;
@@ -31,14 +31,14 @@ function forPrompt({ iteration, action, result, next_intent }: FlockLine): strin
   return JSON.stringify({ iteration, action: brief(action), result: brief(result), next_intent: brief(next_intent) });
 }
 
-export function swarmActivities(site: Site, ledger: Ledger) {
+export function swarmActivities(context: ProjectContext, ledger: Ledger) {
   function end(id: string, ending: Ending): undefined {
-    book.endSwarm(ledger, id, ending);
-    writeState(site, swarms.get(ledger, id));
+    store.endSwarm(ledger, id, ending);
+    writeState(context, swarms.get(ledger, id));
   }
 
   async function openRound(swarm: Swarm): Promise<void> {
-    const [folder, round] = [folderOf(site, swarm), presentRound(swarm)];
+    const [folder, round] = [folderOf(context, swarm), presentRound(swarm)];
     const { steering } = readSteering(folder, swarm);
     const logs = Array.from({ length: swarm.agents }, (_, index) => {
       const { last, ...log } = readLogEnd(folder.log(index));
@@ -54,22 +54,22 @@ export function swarmActivities(site: Site, ledger: Ledger) {
     });
   }
 
-  function standOf(swarm: Swarm): SwarmStand | undefined {
+  function positionOf(swarm: Swarm): RoundPosition | undefined {
     const round = presentRound(swarm);
-    const left = book.latestTurns(ledger, swarm).flatMap((turn, index) => (isSameRound(turn, round) ? [] : [index]));
+    const left = store.latestTurns(ledger, swarm).flatMap((turn, index) => (isSameRound(turn, round) ? [] : [index]));
     // A round whose turns have all ended is judged first.
-    const limit = left.length > 0 && book.limitReached(ledger, site.settings, swarm);
+    const limit = left.length > 0 && store.limitReached(ledger, context.settings, swarm);
     if (limit) return end(swarm.id, limit);
     const paused = swarm.state === 'paused';
-    const isAtWork = () => liveRuns(ledger).some(({ workflow }) => workflow === book.workflowOf(ledger, swarm));
+    const isAtWork = () => liveRuns(ledger).some(({ workflow }) => workflow === store.workflowOf(ledger, swarm));
     if (paused && left.length > 0 && !isAtWork()) restErrand(ledger, swarm.kind, swarm.id);
-    const due = paused ? [] : left.slice(0, site.settings.max_agents);
+    const due = paused ? [] : left.slice(0, context.settings.max_agents);
     return { ...round, paused, left: left.length, due, deadline: swarm.deadline };
   }
 
   /** A round in which nobody could work changes no artifact either, and must not pass for convergence. */
   function whyFailed(swarm: Swarm): Ending | undefined {
-    const turns = book.latestTurns(ledger, swarm);
+    const turns = store.latestTurns(ledger, swarm);
     if (!turns.every((turn) => turn?.failed)) return undefined;
     return { by: 'failure', reason: `Every agent failed. The first: ${turns[0]!.summary}` };
   }
@@ -81,33 +81,34 @@ export function swarmActivities(site: Site, ledger: Ledger) {
       const next = whyFailed(swarm) ?? judge(swarm);
       const closed = swarms.change(ledger, swarm.id, { ...('by' in next ? {} : next), rounds: round.round });
       if ('by' in next) end(swarm.id, next);
-      else writeState(site, closed);
+      else writeState(context, closed);
     });
   }
 
   return {
     /** Nothing once the swarm has ended. A flock's next round begins with the first look after its last. */
-    async readSwarm(kind: SwarmKind, id: string): Promise<SwarmStand | undefined> {
+    async readSwarm(kind: SwarmKind, id: string): Promise<RoundPosition | undefined> {
       for (;;) {
         const look = ledger.transaction(() => {
           const swarm = swarms.get(ledger, id);
-          const stand = swarm.kind === kind && book.isOpen(swarm) ? standOf(swarm) : undefined;
-          const isNew = kind === 'flock' && stand?.due.length && !isSameRound(roundStarts.find(ledger, id), stand);
-          return { swarm, stand, isNew };
+          const position = swarm.kind === kind && store.isOpen(swarm) ? positionOf(swarm) : undefined;
+          const isNew =
+            kind === 'flock' && position?.due.length && !isSameRound(roundStarts.find(ledger, id), position);
+          return { swarm, position, isNew };
         });
-        if (!look.isNew) return look.stand;
+        if (!look.isNew) return look.position;
         await openRound(look.swarm);
       }
     },
 
     /** For a turn that no run could end. */
-    giveUpTurn: (turn: Turn, reason: string): void => book.endTurn(ledger, turn, { failed: true, summary: reason }),
+    giveUpTurn: (turn: Turn, reason: string): void => store.endTurn(ledger, turn, { failed: true, summary: reason }),
 
     closeBoard: (round: Round): void =>
       closeRound(round, () => ({ by: 'agents', reason: 'Every agent has had its turn.' })),
 
     async judgeRound(round: Round): Promise<void> {
-      const folder = folderOf(site, { id: round.swarm, kind: 'flock' });
+      const folder = folderOf(context, { id: round.swarm, kind: 'flock' });
       const now = await fingerprint(folder);
       closeRound(round, (swarm) => {
         const start = roundStarts.get(ledger, swarm.id);

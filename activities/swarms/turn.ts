@@ -4,43 +4,43 @@ import { delimiter, dirname } from 'node:path';
 import type { SwarmTask } from '../../domain/agents/runs.js';
 import { memberName } from '../../domain/swarms/swarm.js';
 import { neighbours } from '../../domain/swarms/topology.js';
-import type { Ledger } from '../../ledger/ledger.js';
 import type { AgentReport } from '../../ledger/agents/runs.js';
+import type { Ledger } from '../../ledger/ledger.js';
 import { roundStarts, swarms } from '../../ledger/swarms/swarms.js';
-import { agentFiles } from '../agents/agent-files.js';
 import { shellQuote } from '../../system/processes/command-line.js';
-import { hiveProgram, projectPath, type Site } from '../../system/project.js';
+import { hiveProgram, projectPath, type ProjectContext } from '../../system/project.js';
+import { agentFiles } from '../agents/agent-files.js';
 import { folderOf, makeFolder, readSteering } from './folder.js';
 import { readLogEnd } from './logs.js';
 
-const folderFor = (site: Site, { swarm, kind }: SwarmTask) => folderOf(site, { id: swarm, kind });
+const folderFor = (context: ProjectContext, { swarm, kind }: SwarmTask) => folderOf(context, { id: swarm, kind });
 
 /** Agents call `hive board post`, wherever and however hive itself was installed. */
-const launcher = (site: Site) => projectPath(site, 'bin', 'hive');
+const launcher = (context: ProjectContext) => projectPath(context, 'bin', 'hive');
 
-function writeLauncher(site: Site): void {
-  const file = launcher(site);
+function writeLauncher(context: ProjectContext): void {
+  const file = launcher(context);
   mkdirSync(dirname(file), { recursive: true });
   const script = `#!/bin/sh\nexec ${shellQuote(process.execPath)} ${shellQuote(hiveProgram)} "$@"\n`;
   writeFileSync(`${file}.tmp`, script, { mode: 0o755 });
   renameSync(`${file}.tmp`, file);
 }
 
-export function turnView(site: Site, ledger: Ledger, task: SwarmTask) {
-  const [folder, swarm] = [folderFor(site, task), swarms.get(ledger, task.swarm)];
+export function turnView(context: ProjectContext, ledger: Ledger, task: SwarmTask) {
+  const [folder, swarm] = [folderFor(context, task), swarms.get(ledger, task.swarm)];
   const { direction } = readSteering(folder, swarm).steering;
-  const { result, notes } = agentFiles(folder.desk(task.index));
+  const { result, notes } = agentFiles(folder.turn(task.index));
   const view = {
     topic: direction,
     direction,
     member: memberName(task.index),
-    repository: site.root,
+    repository: context.root,
     log: folder.log(task.index),
     resultFile: result,
     notesFile: notes,
   };
   if (task.kind === 'board')
-    return { ...view, agents: swarm.agents, directionFile: folder.direction, hive: shellQuote(launcher(site)) };
+    return { ...view, agents: swarm.agents, directionFile: folder.direction, hive: shellQuote(launcher(context)) };
   const { logs, wiring } = roundStarts.get(ledger, task.swarm);
   const activeAt = logs.map((log) => log.activeAt);
   const heard = neighbours(task.index, activeAt, wiring).map((index) => {
@@ -50,29 +50,29 @@ export function turnView(site: Site, ledger: Ledger, task: SwarmTask) {
 }
 
 /** The log line is a flock agent's last step, so a turn that has one is over, even if no worker saw it end. */
-export function loggedReport(site: Site, ledger: Ledger, task: SwarmTask): AgentReport | undefined {
+export function loggedReport(context: ProjectContext, ledger: Ledger, task: SwarmTask): AgentReport | undefined {
   const start = task.kind === 'flock' ? roundStarts.find(ledger, task.swarm) : undefined;
-  const last = start && readLogEnd(folderFor(site, task).log(task.index), start.logs[task.index]!.bytes).last;
+  const last = start && readLogEnd(folderFor(context, task).log(task.index), start.logs[task.index]!.bytes).last;
   return last && { result: {}, summary: last.result ?? '' };
 }
 
-export function placeOfTurn(site: Site, task: SwarmTask) {
-  const folder = folderFor(site, task);
-  const desk = folder.desk(task.index);
+export function placeOfTurn(context: ProjectContext, task: SwarmTask) {
+  const folder = folderFor(context, task);
+  const turnFolder = folder.turn(task.index);
   makeFolder(folder);
-  mkdirSync(desk, { recursive: true });
-  writeLauncher(site);
+  mkdirSync(turnFolder, { recursive: true });
+  writeLauncher(context);
   // The ceilings are a list, in which a path with the list's own separator cannot be written.
   const fence: Record<string, string> = folder.all.includes(delimiter)
-    ? { GIT_DIR: desk }
+    ? { GIT_DIR: turnFolder }
     : { GIT_CEILING_DIRECTORIES: folder.all };
   const env = {
     ...fence,
-    PATH: [dirname(launcher(site)), process.env.PATH].filter(Boolean).join(delimiter),
+    PATH: [dirname(launcher(context)), process.env.PATH].filter(Boolean).join(delimiter),
     HIVE_SWARM_ID: task.swarm,
     HIVE_SWARM_LOG: folder.log(task.index),
     HIVE_SWARM_ROUND: String(task.round),
     HIVE_AGENT_INDEX: String(task.index),
   };
-  return { cwd: folder.environment, writable: [folder.store, desk], files: agentFiles(desk), env };
+  return { cwd: folder.environment, writable: [folder.store, turnFolder], files: agentFiles(turnFolder), env };
 }

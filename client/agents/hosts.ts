@@ -20,14 +20,14 @@ const options = strict({
 /** Takes agent runs for this repository's hive on another machine, until the signal. The process must then exit. */
 export async function workAsHost(hive: Hive, input: unknown, signal: AbortSignal): Promise<void> {
   const given = validate(options, input);
-  const site = hive.newSite();
-  if (!site.settings.temporal_external) {
+  const context = hive.newContext();
+  if (!context.settings.temporal_external) {
     throw new InputError(
       'A host reaches its home through Temporal, and temporal_external is false. Set it to true, and TEMPORAL_ADDRESS to the server that the home uses.',
     );
   }
-  if (!site.settings.push_remote)
+  if (!context.settings.push_remote)
     throw new InputError('Work travels through a git remote, and push_remote is not set. Set it here and at home.');
   await preflight(hive);
-  await runHost(site, hive.ledger, { ...given, signal, say: hive.say });
+  await runHost(context, hive.ledger, { ...given, signal, say: hive.say });
 }

@@ -1,9 +1,9 @@
 // What an agent that hive started may do from inside its run.
 import { writeFileSync } from 'node:fs';
-import { InputError } from '../../domain/errors.js';
-import { text } from '../../domain/fields.js';
 import { isHeldOut } from '../../domain/agents/notes.js';
 import { PERSON } from '../../domain/agents/team.js';
+import { InputError } from '../../domain/errors.js';
+import { text } from '../../domain/fields.js';
 import { addNote, findNotes } from '../../ledger/agents/notes.js';
 import { findRun } from '../../ledger/agents/runs.js';
 import { capability, words } from '../capability.js';
@@ -13,7 +13,7 @@ import { noteFields, noteFilter, noteJson } from './notes.js';
 export function capabilitiesOfRun(hive: Hive, id: string) {
   const run = findRun(hive.ledger, id);
   if (!run) throw new InputError(`There is no run ${id} in this project.`);
-  const heldOut = run.issue !== null && isHeldOut(run.issue, hive.site().settings.notes_holdout);
+  const heldOut = run.issue !== null && isHeldOut(run.issue, hive.context().settings.notes_holdout);
   return {
     role: run.role,
     task: run.task.kind,

@@ -1,31 +1,33 @@
 // How the team and the hive are doing.
+import { scoredAgents } from '../../activities/agents/roster.js';
+import { latestReport, makeReport } from '../../activities/queen/reports.js';
+import { everyone } from '../../domain/agents/team.js';
 import { flag, labels, oneOf } from '../../domain/fields.js';
 import { differenceInterval, mean, meanInterval, shareInterval } from '../../domain/statistics.js';
-import { everyone } from '../../domain/agents/team.js';
 import { firstLine } from '../../domain/text.js';
 import { firstAttempts, groupings, totalsBy } from '../../ledger/agents/metrics.js';
-import { latestReport, makeReport } from '../../activities/queen/reports.js';
-import { standings } from '../../activities/agents/roster.js';
 import { projectSpend } from '../../ledger/agents/usage.js';
 import { capability } from '../capability.js';
 
 /** In the order of the team file. With `domain`, scored as for an issue in those domains. */
 export const listAgents = capability({ domain: labels.default([]) }, (hive, { domain }) => {
-  const site = hive.site();
-  return standings(hive.ledger, site, everyone(site.team), domain).map(({ agent, cooling, full, ...scores }) => {
-    const { id, name = null, role, backend, model = null, max_parallel = null } = agent;
-    const facts = {
-      id,
-      name,
-      role,
-      backend,
-      model,
-      domain: agent.domain,
-      max_parallel,
-      stand_in: site.team.standIns.includes(agent),
-    };
-    return { ...facts, ...scores, cooling: cooling ? firstLine(cooling.reason) : null };
-  });
+  const context = hive.context();
+  return scoredAgents(hive.ledger, context, everyone(context.team), domain).map(
+    ({ agent, cooling, full, ...scores }) => {
+      const { id, name = null, role, backend, model = null, max_parallel = null } = agent;
+      const facts = {
+        id,
+        name,
+        role,
+        backend,
+        model,
+        domain: agent.domain,
+        max_parallel,
+        stand_in: context.team.standIns.includes(agent),
+      };
+      return { ...facts, ...scores, cooling: cooling ? firstLine(cooling.reason) : null };
+    },
+  );
 });
 
 export const metrics = capability({ by: oneOf(groupings).default('agent') }, ({ ledger }, { by }) => ({
@@ -67,5 +69,5 @@ export const notesMetrics = capability({}, ({ ledger }) => {
 /** The latest scheduled report. One is made with `now`, and if there is none yet. */
 export const report = capability(
   { now: flag.optional() },
-  (hive, { now }) => (!now && latestReport(hive.ledger)) || makeReport(hive.ledger, hive.site()),
+  (hive, { now }) => (!now && latestReport(hive.ledger)) || makeReport(hive.ledger, hive.context()),
 );

@@ -1,12 +1,12 @@
 // The hive's memory.
-import { InputError } from '../../domain/errors.js';
-import { filled, flag, text, whole } from '../../domain/fields.js';
 import { fitting, noteCategory, noteContent } from '../../domain/agents/notes.js';
 import { PERSON } from '../../domain/agents/team.js';
+import { InputError } from '../../domain/errors.js';
+import { filled, flag, text, whole } from '../../domain/fields.js';
 import { isoTime } from '../../domain/time.js';
+import * as notes from '../../ledger/agents/notes.js';
 import { fileIssues } from '../../ledger/issues/filing.js';
 import { getIssue } from '../../ledger/issues/issues.js';
-import * as notes from '../../ledger/agents/notes.js';
 import { capability, id } from '../capability.js';
 import { issueById } from '../issues/issues.js';
 

@@ -1,8 +1,8 @@
 import { duration, whole } from '../../domain/fields.js';
 import { isoTime } from '../../domain/time.js';
-import { getIssue } from '../../ledger/issues/issues.js';
 import { outcomeOf, type Run } from '../../ledger/agents/runs.js';
 import { runsSince, testsSince } from '../../ledger/agents/timeline.js';
+import { getIssue } from '../../ledger/issues/issues.js';
 import { capability } from '../capability.js';
 
 /** In one word: the agent's own status where it gave one. */
@@ -27,8 +27,8 @@ export const timeline = capability(
         return { id, agent, issue, title, task: task.kind, ending: endingOf(run), ...times };
       }),
       batches: tests.map(({ id, at, data: { duration_ms, issues, ...verdict } }) => {
-        const riders = issues.map((id) => ({ id, title: getIssue(ledger, id).title }));
-        return { id, ...verdict, issues: riders, started_at: isoTime(at - duration_ms), ended_at: isoTime(at) };
+        const stacked = issues.map((id) => ({ id, title: getIssue(ledger, id).title }));
+        return { id, ...verdict, issues: stacked, started_at: isoTime(at - duration_ms), ended_at: isoTime(at) };
       }),
       truncated: Math.max(runs.length, tests.length) === limit,
     };

@@ -1,16 +1,16 @@
 // A person's commands. They take effect in the ledger at once, whether the hive runs or not.
 import { InputError } from '../../domain/errors.js';
 import { filled, flag, oneOf } from '../../domain/fields.js';
-import { priority } from '../../domain/queen/plan.js';
 import type { Command } from '../../domain/issues/steering.js';
+import { priority } from '../../domain/queen/plan.js';
+import { retryHeldWork } from '../../ledger/holds.js';
 import * as commands from '../../ledger/issues/commands.js';
 import { agentId, editIssue } from '../../ledger/issues/filing.js';
-import { retryHeldWork } from '../../ledger/holds.js';
 import { setPaused } from '../../ledger/projects.js';
 import { capability, id, optionalWords, words } from '../capability.js';
 import type { Hive } from '../hive.js';
-import { issueJson } from './json.js';
 import { issueById } from './issues.js';
+import { issueJson } from './json.js';
 
 const apply = ({ ledger }: Hive, id: string, command: Command) =>
   issueJson(ledger, commands.applyCommand(ledger, id, command));

@@ -1,25 +1,25 @@
 // Filing and reading issues.
 import * as z from 'zod';
-import { findWorktree } from '../../system/git/pool.js';
 import { filled, flag, list, oneOf, whole } from '../../domain/fields.js';
 import { issueTypes, statuses, worktreeName } from '../../domain/issues/issue.js';
 import { limits } from '../../domain/limits.js';
 import { issueFields, plannedIssues } from '../../domain/queen/plan.js';
 import { isoTime } from '../../domain/time.js';
+import { evidenceText } from '../../ledger/events.js';
 import { listAttempts } from '../../ledger/issues/attempts.js';
 import * as dependencies from '../../ledger/issues/dependencies.js';
-import { evidenceText } from '../../ledger/events.js';
 import { editIssue, fileIssues } from '../../ledger/issues/filing.js';
 import * as issues from '../../ledger/issues/issues.js';
 import { fileEpic } from '../../ledger/queen/plans.js';
+import { findWorktree } from '../../system/git/pool.js';
 import { readPlanFile } from '../../workers/files/plan-file.js';
 import { readUserFile } from '../../workers/files/user-files.js';
 import { runningWorker } from '../../workers/worker-record.js';
 import { capability, id } from '../capability.js';
 import type { Hive } from '../hive.js';
+import { workflowUrl } from '../temporal-ui.js';
 import { issueJson } from './json.js';
 import { waitingFor } from './waiting.js';
-import { workflowUrl } from '../temporal-ui.js';
 
 export const issueById = (hive: Hive, id: string) => issueJson(hive.ledger, issues.getIssue(hive.ledger, id));
 
@@ -58,7 +58,7 @@ export const listIssues = capability(
 );
 
 export const showIssue = capability({ id }, (hive, { id }) => {
-  const { ledger, place } = hive;
+  const { ledger, location } = hive;
   const issue = issues.getIssue(ledger, id);
   const json = issueJson(ledger, issue);
   const attempts = listAttempts(ledger, issue.id).map(
@@ -79,10 +79,10 @@ export const showIssue = capability({ id }, (hive, { id }) => {
     ...json,
     stage: issue.stage,
     reason: issue.reason,
-    waiting_for: waitingFor(hive.site(), ledger, issue, runningWorker(place) !== undefined),
+    waiting_for: waitingFor(hive.context(), ledger, issue, runningWorker(location) !== undefined),
     attempts,
     children: issues.childrenOf(ledger, issue.id).map(({ id, title, status }) => ({ id, title, status })),
-    worktree: findWorktree(place, worktreeName(issue.id, issue.progress))?.path ?? null,
+    worktree: findWorktree(location, worktreeName(issue.id, issue.progress))?.path ?? null,
     temporal_url: attempts.length > 0 || issue.owner ? workflowUrl(hive, json.workflow_id) : null,
   };
 });

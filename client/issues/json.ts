@@ -1,9 +1,9 @@
 import type { Issue } from '../../domain/issues/issue.js';
 import { workflowId } from '../../domain/names.js';
 import { isoTime } from '../../domain/time.js';
+import { issueSpend } from '../../ledger/agents/usage.js';
 import { blockerIds } from '../../ledger/issues/dependencies.js';
 import type { Ledger } from '../../ledger/ledger.js';
-import { issueSpend } from '../../ledger/agents/usage.js';
 
 /** An issue as scripts get it. */
 export function issueJson(ledger: Ledger, issue: Issue) {

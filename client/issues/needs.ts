@@ -1,12 +1,12 @@
 // What waits for a person, as data, with all that they need in order to decide.
-import { whole } from '../../domain/fields.js';
-import { getIssue, issuesAt } from '../../ledger/issues/issues.js';
 import { latestReport } from '../../activities/queen/reports.js';
+import { whole } from '../../domain/fields.js';
 import { lastTestOutput } from '../../ledger/agents/timeline.js';
+import { getIssue, issuesAt } from '../../ledger/issues/issues.js';
 import { capability, id } from '../capability.js';
-import { showIssue } from './issues.js';
 import { listPlans } from '../queen/plans.js';
 import { attention } from '../status.js';
+import { showIssue } from './issues.js';
 
 /** As `showIssue`, with the commit of its latest work, and the output of the refinery's last test of it if that failed. */
 export const showCase = capability({ id }, async (hive, { id }) => {
@@ -21,7 +21,7 @@ export const listNeeds = capability({ limit: whole(0).default(20) }, async (hive
   const plans = (await listPlans(hive)).filter(({ state }) => state === 'question' || state === 'proposed');
   return {
     total: asking.length + plans.length,
-    notices: attention(hive.site(), hive.ledger, []),
+    notices: attention(hive.context(), hive.ledger, []),
     plans,
     issues: await Promise.all(asking.slice(0, limit).map(({ id }) => showCase(hive, { id }))),
   };

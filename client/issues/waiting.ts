@@ -1,16 +1,16 @@
 // Why an issue is not moving, in words, with the command that moves it.
-import type { Site } from '../../system/project.js';
+import { admit, barrier, emergencyWait } from '../../activities/issues/admission.js';
 import { CRITICAL, hasEnded, type Issue } from '../../domain/issues/issue.js';
 import { count, listSome } from '../../domain/text.js';
-import { admit, barrier, emergencyWait } from '../../activities/issues/admission.js';
-import { openBlockers } from '../../ledger/issues/dependencies.js';
-import { activeHold } from '../../ledger/holds.js';
 import { totalSlots } from '../../ledger/agents/hosts.js';
-import { childrenOf, getIssue } from '../../ledger/issues/issues.js';
-import type { Ledger } from '../../ledger/ledger.js';
 import { liveRuns } from '../../ledger/agents/runs.js';
-import { findTicket, isRefineryOpen } from '../../ledger/landing/queue.js';
 import { listWaiters } from '../../ledger/agents/waiters.js';
+import { activeHold } from '../../ledger/holds.js';
+import { openBlockers } from '../../ledger/issues/dependencies.js';
+import { childrenOf, getIssue } from '../../ledger/issues/issues.js';
+import { findEntry, isRefineryOpen } from '../../ledger/landing/queue.js';
+import type { Ledger } from '../../ledger/ledger.js';
+import type { ProjectContext } from '../../system/project.js';
 
 const NOT_STARTED = 'The hive is not started. Run `hive start`.';
 
@@ -25,23 +25,23 @@ function pausedAbove(ledger: Ledger, issue: Issue): Issue | undefined {
   return issue.paused ? issue : issue.parent ? pausedAbove(ledger, getIssue(ledger, issue.parent)) : undefined;
 }
 
-function atRefinery(site: Site, ledger: Ledger, { id }: Issue): string {
-  if (!isRefineryOpen(ledger)) return barrier(ledger, site, true)!.reason;
+function atRefinery(context: ProjectContext, ledger: Ledger, { id }: Issue): string {
+  if (!isRefineryOpen(ledger)) return barrier(ledger, context, true)!.reason;
   const hold = (['landing', 'set-up', 'disk', 'red target'] as const)
     .map((key) => activeHold(ledger, key))
     .find(Boolean);
-  return findTicket(ledger, id)?.obstacle ?? hold?.reason ?? 'The refinery is to test and land it.';
+  return findEntry(ledger, id)?.obstacle ?? hold?.reason ?? 'The refinery is to test and land it.';
 }
 
-function inQueue(site: Site, ledger: Ledger, issue: Issue): string | null {
-  const { start, waits } = admit(ledger, site, totalSlots(ledger, site.settings.max_agents));
+function inQueue(context: ProjectContext, ledger: Ledger, issue: Issue): string | null {
+  const { start, waits } = admit(ledger, context, totalSlots(ledger, context.settings.max_agents));
   if (start.some(({ id }) => id === issue.id)) return null;
   const unlessCritical =
     issue.priority === CRITICAL ? undefined : (emergencyWait(ledger) ?? activeHold(ledger, 'red target'));
   return (waits.get(issue.id) ?? unlessCritical ?? [...waits.values()].at(-1))?.reason ?? 'Every slot is taken.';
 }
 
-export function waitingFor(site: Site, ledger: Ledger, issue: Issue, isRunning: boolean): string | null {
+export function waitingFor(context: ProjectContext, ledger: Ledger, issue: Issue, isRunning: boolean): string | null {
   if (hasEnded(issue.status)) return null;
   const paused = pausedAbove(ledger, issue);
   if (paused && (paused === issue || issue.stage === null))
@@ -57,8 +57,8 @@ export function waitingFor(site: Site, ledger: Ledger, issue: Issue, isRunning: 
       : `It has no issues. Add one with \`--parent ${issue.id}\`.`;
   }
   if (!isRunning) return NOT_STARTED;
-  if (issue.stage === null) return inQueue(site, ledger, issue);
-  if (issue.stage === 'merge') return atRefinery(site, ledger, issue);
+  if (issue.stage === null) return inQueue(context, ledger, issue);
+  if (issue.stage === 'merge') return atRefinery(context, ledger, issue);
   const waiter = listWaiters(ledger).find((one) => one.issue === issue.id);
   if (waiter) return waiter.reason;
   if (issue.stage === 'question') return `The queen is to answer its agent's question: ${issue.reason}`;

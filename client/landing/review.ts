@@ -3,7 +3,7 @@ import { InputError } from '../../domain/errors.js';
 import type { Issue } from '../../domain/issues/issue.js';
 import { isoTime } from '../../domain/time.js';
 import { getIssue, issuesAt } from '../../ledger/issues/issues.js';
-import { findTicket, isRefineryOpen, whyStuck } from '../../ledger/landing/queue.js';
+import { findEntry, isRefineryOpen, whyStuck } from '../../ledger/landing/queue.js';
 import { capability, id } from '../capability.js';
 import type { Hive } from '../hive.js';
 import { issueJson } from '../issues/json.js';
@@ -23,7 +23,7 @@ export const reviewIssue = capability({ id }, async (hive, { id }) => {
   if (!work && !issue.summary)
     throw new InputError(`${issue.id} is ${issue.status}, and has no finished work to review.`);
   const { diffOf } = await import('../../system/git/diff.js');
-  const diff = work ? await diffOf(hive.place, work, DIFF_CHARACTERS) : '';
+  const diff = work ? await diffOf(hive.location, work, DIFF_CHARACTERS) : '';
   return {
     ...held(hive, issue),
     work_commit: work?.commit ?? null,
@@ -36,9 +36,9 @@ export const reviewIssue = capability({ id }, async (hive, { id }) => {
 export const listMerges = capability({}, ({ ledger }) =>
   issuesAt(ledger, ['seal', 'gate', 'merge', 'mend', 'review'])
     .map(({ id, title, stage, paused, reason, updated_at, progress }) => {
-      const ticket = findTicket(ledger, id);
-      const { queued_at = updated_at, batch = null, landing } = ticket ?? {};
-      const stuck = ticket && whyStuck(ledger, ticket);
+      const entry = findEntry(ledger, id);
+      const { queued_at = updated_at, batch = null, landing } = entry ?? {};
+      const stuck = entry && whyStuck(ledger, entry);
       const isWaiting = paused || stuck !== undefined || !isRefineryOpen(ledger);
       const inQueue = landing ? 'landing' : isWaiting ? 'waiting' : batch ? 'testing' : 'queued';
       const state = stage === 'mend' ? 'mending' : stage === 'review' ? 'review' : inQueue;

@@ -1,14 +1,14 @@
 // The user's own agent program, in its terminal UI, as queen.
 import { execa } from 'execa';
-import { fromCheckout } from '../../system/processes/command-line.js';
 import { projectTexts, render } from '../../activities/prompts/render.js';
-import { hiveProgram } from '../../system/project.js';
-import { InputError } from '../../domain/errors.js';
 import { succession } from '../../domain/agents/team.js';
+import { InputError } from '../../domain/errors.js';
 import { getProject } from '../../ledger/projects.js';
+import { fromCheckout } from '../../system/processes/command-line.js';
+import { hiveProgram } from '../../system/project.js';
 import type { Hive } from '../hive.js';
 
-interface Court {
+interface ChatSetup {
   prompt: string;
   mcp: { command: string; args: string[]; env: Record<string, string> };
   /** The names of the variables that a hive which she starts is to have. */
@@ -29,13 +29,13 @@ const HARMLESS = [
 
 // Everything goes on the command line, so nothing is written into the checkout.
 const argumentsFor = {
-  claude: ({ prompt, mcp }: Court) => [
+  claude: ({ prompt, mcp }: ChatSetup) => [
     ...['--mcp-config', JSON.stringify({ mcpServers: { hive: mcp } })],
     ...['--allowedTools', ...HARMLESS.map((tool) => `mcp__hive__${tool}`)],
     ...['--disallowedTools', 'Edit', 'Write', 'NotebookEdit'],
     ...['--append-system-prompt', prompt],
   ],
-  codex({ prompt, mcp, variables }: Court) {
+  codex({ prompt, mcp, variables }: ChatSetup) {
     const server = {
       command: mcp.command,
       args: mcp.args,
@@ -55,7 +55,7 @@ const argumentsFor = {
 
 /** Takes over the terminal, and gives the program's exit code. `opening` is the first thing said to her. */
 export async function openQueen(hive: Hive, opening?: string): Promise<number> {
-  const { place, env } = hive;
+  const { location, env } = hive;
   const line = succession(hive.readConfig().team, getProject(hive.ledger).abdicated);
   const queen = line[0]!;
   if (queen.backend !== 'claude' && queen.backend !== 'codex') {
@@ -63,23 +63,23 @@ export async function openQueen(hive: Hive, opening?: string): Promise<number> {
       `The queen's backend is ${queen.backend}, which has no terminal UI. Set queen_backend to claude or codex, or use \`hive plan\`.`,
     );
   }
-  const court = {
-    prompt: render('queen', projectTexts(place, 'queen', queen)),
+  const setup = {
+    prompt: render('queen', projectTexts(location, 'queen', queen)),
     mcp: {
       command: process.execPath,
-      args: [hiveProgram, '--project', place.root, 'mcp'],
-      env: { HIVE_HOME: place.home },
+      args: [hiveProgram, '--project', location.root, 'mcp'],
+      env: { HIVE_HOME: location.hiveHome },
     },
     variables: Object.keys(env),
   };
   const args = [
-    ...argumentsFor[queen.backend](court),
+    ...argumentsFor[queen.backend](setup),
     ...(queen.model ? ['--model', queen.model] : []),
     ...(opening ? ['--', opening] : []),
   ];
-  const script = `${fromCheckout(place.root, queen.command!)} "$@"`;
+  const script = `${fromCheckout(location.root, queen.command!)} "$@"`;
   const { exitCode = 1 } = await execa('/bin/sh', ['-c', script, 'sh', ...args], {
-    cwd: place.root,
+    cwd: location.root,
     env,
     extendEnv: false,
     stdio: 'inherit',

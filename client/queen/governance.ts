@@ -1,21 +1,21 @@
 // Directives, modes, votes and succession.
+import { abdicate as stepDown } from '../../activities/queen/succession.js';
+import { role } from '../../domain/agents/team.js';
 import { modes } from '../../domain/config.js';
 import { InputError } from '../../domain/errors.js';
 import { filled, flag, list, oneOf, withinBytes } from '../../domain/fields.js';
 import { limits } from '../../domain/limits.js';
 import { priority } from '../../domain/queen/plan.js';
-import { role } from '../../domain/agents/team.js';
-import { isoTime } from '../../domain/time.js';
 import { overridableKinds, voteRules } from '../../domain/queen/votes.js';
-import * as directives from '../../ledger/queen/directives.js';
-import { callErrand } from '../../ledger/jobs.js';
+import { isoTime } from '../../domain/time.js';
 import { agentId } from '../../ledger/issues/filing.js';
+import { signalJob } from '../../ledger/jobs.js';
 import { getProject, setMode } from '../../ledger/projects.js';
-import { abdicate as stepDown } from '../../activities/queen/succession.js';
+import * as directives from '../../ledger/queen/directives.js';
 import { closeVote, openVote, votes } from '../../ledger/queen/votes.js';
 import { capability, id, words } from '../capability.js';
-import { runErrand } from '../jobs.js';
 import type { Hive } from '../hive.js';
+import { runJob } from '../jobs.js';
 
 const directiveJson = ({ created_at, ...directive }: directives.Directive) => ({
   ...directive,
@@ -75,16 +75,16 @@ export const holdVote = capability(
     }
     const open = () =>
       ledger.transaction(() => {
-        const vote = openVote(ledger, hive.site(), motion);
+        const vote = openVote(ledger, hive.context(), motion);
         if (isOverride) closeVote(ledger, vote.id, { approved: true });
-        else callErrand(ledger, 'vote', vote.id);
+        else signalJob(ledger, 'vote', vote.id);
         return vote;
       });
-    return voteJson(hive, isOverride ? open().id : await runErrand(hive, open, detach));
+    return voteJson(hive, isOverride ? open().id : await runJob(hive, open, detach));
   },
 );
 
 export const showVote = capability({ id }, (hive, { id }) => voteJson(hive, id));
 
 /** The heir takes over the queen's pending work. */
-export const abdicate = capability({}, (hive) => stepDown(hive.ledger, hive.site()));
+export const abdicate = capability({}, (hive) => stepDown(hive.ledger, hive.context()));

@@ -5,8 +5,8 @@ import { candidatesWorthRunning, memoryEstimateMb, planGraph, USUAL_COMPLEXITY }
 import { isoTime } from '../../domain/time.js';
 import * as store from '../../ledger/queen/plans.js';
 import { capability, id, optionalWords, words } from '../capability.js';
-import { runErrand } from '../jobs.js';
 import type { Hive } from '../hive.js';
+import { runJob } from '../jobs.js';
 
 /** It is also a file for `hive import`, which reads only `issues`. */
 function planJson(hive: Hive, id: string) {
@@ -35,7 +35,7 @@ export type PlanJson = ReturnType<typeof planJson>;
 export const makePlan = capability(
   { goal: words, yes: flag.default(false), detach: flag.optional() },
   async (hive, { goal, yes, detach }) =>
-    planJson(hive, await runErrand(hive, () => store.openPlan(hive.ledger, goal, yes), detach)),
+    planJson(hive, await runJob(hive, () => store.openPlan(hive.ledger, goal, yes), detach)),
 );
 
 export const showPlan = capability({ id }, (hive, { id }) => planJson(hive, id));
@@ -48,7 +48,7 @@ export const listPlans = capability({}, (hive) =>
 /** Files the plan as an epic. In democratic mode, one that has not had its vote gets it first. */
 export const approvePlan = capability({ id, detach: flag.optional() }, async (hive, { id, detach }) => {
   const plan = store.approvePlan(hive.ledger, hive.readConfig(), id);
-  if (plan.state === 'voting') await runErrand(hive, () => plan, detach);
+  if (plan.state === 'voting') await runJob(hive, () => plan, detach);
   return planJson(hive, id);
 });
 
@@ -57,7 +57,7 @@ export const rejectPlan = capability(
   { id, notes: optionalWords, detach: flag.optional() },
   async (hive, { id, notes, detach }) => {
     const plan = store.rejectPlan(hive.ledger, id, notes?.trim());
-    if (plan.state === 'drafting') await runErrand(hive, () => plan, detach);
+    if (plan.state === 'drafting') await runJob(hive, () => plan, detach);
     return planJson(hive, id);
   },
 );

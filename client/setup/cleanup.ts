@@ -2,17 +2,17 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync, readdirSync, rmSync, statSync } from 'node:fs';
 import { execa } from 'execa';
-import { git } from '../../system/git/git.js';
-import { isFree, listWorktrees, removeWorktree, takeOver, type Worktree } from '../../system/git/pool.js';
-import { branchOf, keptRef } from '../../system/git/staging.js';
-import { REFINERY_WORKTREE } from '../../activities/landing/verdicts.js';
-import { projectPath, runLog } from '../../system/project.js';
 import { InputError } from '../../domain/errors.js';
 import { flag, list } from '../../domain/fields.js';
 import { hasEnded } from '../../domain/issues/issue.js';
 import { sum } from '../../domain/statistics.js';
-import { findIssue, getIssue } from '../../ledger/issues/issues.js';
 import { runsOfFinalizedIssues } from '../../ledger/agents/runs.js';
+import { findIssue, getIssue } from '../../ledger/issues/issues.js';
+import { git } from '../../system/git/git.js';
+import { isFree, listWorktrees, removeWorktree, takeOver, type Worktree } from '../../system/git/pool.js';
+import { branchOf, keptRef } from '../../system/git/staging.js';
+import { REFINERY_WORKTREE } from '../../system/git/test-run.js';
+import { projectPath, runLog } from '../../system/project.js';
 import { runningWorker } from '../../workers/worker-record.js';
 import { capability, id } from '../capability.js';
 import type { Hive } from '../hive.js';
@@ -34,16 +34,16 @@ async function sizeOf(path: string): Promise<number> {
   return 1024 * (parseInt((await execa('du', ['-sk', path], { reject: false })).stdout) || 0);
 }
 
-async function worktrees({ place }: Hive): Promise<Leftover[]> {
-  const isIdle = !runningWorker(place);
+async function worktrees({ location }: Hive): Promise<Leftover[]> {
+  const isIdle = !runningWorker(location);
   const describe = async (worktree: Worktree): Promise<Leftover> => {
     // The refinery's and a reader's hold no work, but may be in use while the worker runs.
     const holdsNoWork = worktree.name === REFINERY_WORKTREE || worktree.name.startsWith('scratch-');
     const spare = isFree(worktree) || worktree.name.startsWith('removing-') || (isIdle && holdsNoWork);
     const remove = () => {
       // The worker may take a free one at this very moment, and only one of us gets it.
-      const taken = takeOver(place, worktree.name, `removing-${randomUUID()}`);
-      return taken && removeWorktree(place, taken);
+      const taken = takeOver(location, worktree.name, `removing-${randomUUID()}`);
+      return taken && removeWorktree(location, taken);
     };
     return {
       kind: 'worktree',
@@ -54,10 +54,10 @@ async function worktrees({ place }: Hive): Promise<Leftover[]> {
       remove,
     };
   };
-  const leased = await Promise.all(listWorktrees(place).map(describe));
-  const folder = projectPath(place, 'worktrees');
-  const paths = existsSync(folder) ? readdirSync(folder).map((name) => projectPath(place, 'worktrees', name)) : [];
-  const strays = paths.filter((path) => !listWorktrees(place).some((worktree) => worktree.path === path));
+  const leased = await Promise.all(listWorktrees(location).map(describe));
+  const folder = projectPath(location, 'worktrees');
+  const paths = existsSync(folder) ? readdirSync(folder).map((name) => projectPath(location, 'worktrees', name)) : [];
+  const strays = paths.filter((path) => !listWorktrees(location).some((worktree) => worktree.path === path));
   const describeStray = async (name: string): Promise<Leftover> => ({
     kind: 'folder',
     name,
@@ -83,9 +83,9 @@ async function refs({ root, ledger }: Hive): Promise<Leftover[]> {
     }));
 }
 
-function logs({ place, ledger }: Hive): Leftover[] {
+function logs({ location, ledger }: Hive): Leftover[] {
   const files = runsOfFinalizedIssues(ledger)
-    .flatMap((run) => [runLog(place, run), `${runLog(place, run)}.1`])
+    .flatMap((run) => [runLog(location, run), `${runLog(location, run)}.1`])
     .filter(existsSync);
   const bytes = sum(files.map((file) => statSync(file).size));
   const remove = () => files.forEach((file) => rmSync(file, { force: true }));

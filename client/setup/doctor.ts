@@ -1,14 +1,14 @@
 // Checks of the set-up, each with its fix.
 import { existsSync } from 'node:fs';
-import { programOf } from '../../system/processes/command-line.js';
-import { lowDisk } from '../../system/machine.js';
-import type { Site } from '../../system/project.js';
 import type { Agent } from '../../domain/agents/agent.js';
 import { HiveError, messageOf } from '../../domain/errors.js';
 import { flag } from '../../domain/fields.js';
 import { firstLine } from '../../domain/text.js';
 import { listHolds, retryHeldWork } from '../../ledger/holds.js';
 import { getProject } from '../../ledger/projects.js';
+import { lowDisk } from '../../system/machine.js';
+import { programOf } from '../../system/processes/command-line.js';
+import type { ProjectContext } from '../../system/project.js';
 import { stopWorker } from '../../workers/control.js';
 import { activeAgents, billingWarning, probe, sandboxProblem } from '../../workers/preflight.js';
 import { repositoryProblem } from '../../workers/project.js';
@@ -31,24 +31,28 @@ const warning = (detail: string): Finding => ({ status: 'warning', detail });
 const failed = (detail: string): Finding => ({ status: 'failed', detail });
 const unless = (problem: string | undefined, fine: string, as = failed) => (problem ? as(problem) : ok(fine));
 
-async function checkAgent(site: Site, { id, backend, command }: Agent, env: NodeJS.ProcessEnv): Promise<Finding> {
+async function checkAgent(
+  context: ProjectContext,
+  { id, backend, command }: Agent,
+  env: NodeJS.ProcessEnv,
+): Promise<Finding> {
   if (!command) return failed(`It has no program. Set agent_command, or \`command\` for ${id} in .hive/team.yaml.`);
   if (backend === 'command' || backend === 'acp') {
     // To run a plain command would be to set it to work.
-    const program = programOf(site.root, command);
-    const isMissing = program && !existsSync(program) && (await probe(site, 'command -v', [program], env)).failed;
+    const program = programOf(context.root, command);
+    const isMissing = program && !existsSync(program) && (await probe(context, 'command -v', [program], env)).failed;
     return isMissing
       ? failed(`${program} is not there. Correct the agent's command.`)
       : ok(`${backend}: ${firstLine(command)}`);
   }
-  const version = await probe(site, command, ['--version'], env);
+  const version = await probe(context, command, ['--version'], env);
   if (version.failed) return failed(`\`${command}\` cannot run. Install it, or set ${backend}_cmd or another backend.`);
   // Codex says that it is not logged in even where a key in the environment works.
-  const isLoggedOut = backend === 'claude' && (await probe(site, command, ['auth', 'status'], env)).failed;
+  const isLoggedOut = backend === 'claude' && (await probe(context, command, ['auth', 'status'], env)).failed;
   return isLoggedOut ? failed('Claude Code is not logged in. Run `claude auth login`.') : ok(firstLine(version.stdout));
 }
 
-async function checkTemporal({ settings }: Site, hive: Hive, fix?: boolean): Promise<Finding> {
+async function checkTemporal({ settings }: ProjectContext, hive: Hive, fix?: boolean): Promise<Finding> {
   if (settings.temporal_external) {
     const { connect } = await import('../../workers/temporal/connection.js');
     const { connection, endpoint } = await connect();
@@ -61,15 +65,15 @@ async function checkTemporal({ settings }: Site, hive: Hive, fix?: boolean): Pro
     : warning('It is not installed. The first start installs it, and so does `hive doctor --fix`.');
 }
 
-async function checkWorker({ place, ledger }: Hive, fix?: boolean): Promise<Finding> {
-  const worker = runningWorker(place);
+async function checkWorker({ location, ledger }: Hive, fix?: boolean): Promise<Finding> {
+  const worker = runningWorker(location);
   if (worker) return ok(`running as process ${worker.pid}`);
   if (!getProject(ledger).dispatching) return ok('stopped');
   if (!fix)
     return warning(
       'It was killed, and its agents may be left. `hive start` goes on; `hive doctor --fix` only ends them.',
     );
-  await stopWorker(place, ledger);
+  await stopWorker(location, ledger);
   return ok('stopped, and what the killed worker left was ended');
 }
 
@@ -82,24 +86,28 @@ function checkHolds({ ledger }: Hive, fix?: boolean): Finding {
     : warning(`${reasons.join(' ')} Once mended, \`hive doctor --fix\` tries again.`);
 }
 
-function checksFor(hive: Hive, site: Site, fix?: boolean): Record<string, () => Finding | Promise<Finding>> {
-  const { test_command: tests, sandbox } = site.settings;
+function checksFor(
+  hive: Hive,
+  context: ProjectContext,
+  fix?: boolean,
+): Record<string, () => Finding | Promise<Finding>> {
+  const { test_command: tests, sandbox } = context.settings;
   const untested =
     tests === undefined
       ? 'test_command is not set, so all work is held for review.'
       : 'test_command is empty, so work lands untested.';
   return {
     settings: () => unless(hive.readConfig().warnings.join(' '), 'valid', warning),
-    repository: () => unless(repositoryProblem(site), `work lands on ${site.target}`),
+    repository: () => unless(repositoryProblem(context), `work lands on ${context.target}`),
     tests: () => (tests ? ok(tests) : warning(`${untested} Set it in .hive.toml.`)),
     ...Object.fromEntries(
-      activeAgents(site).map((agent) => [`agent ${agent.id}`, () => checkAgent(site, agent, hive.env)]),
+      activeAgents(context).map((agent) => [`agent ${agent.id}`, () => checkAgent(context, agent, hive.env)]),
     ),
-    billing: async () => unless(await billingWarning(site, hive.env), 'no API key hides a login', warning),
+    billing: async () => unless(await billingWarning(context, hive.env), 'no API key hides a login', warning),
     sandbox: async () =>
-      unless(await sandboxProblem(site, hive.env), sandbox ? 'on' : 'off: agents can do all that you can'),
-    temporal: () => checkTemporal(site, hive, fix),
-    disk: () => unless(lowDisk(site.home, site.settings)?.reason, 'there is room'),
+      unless(await sandboxProblem(context, hive.env), sandbox ? 'on' : 'off: agents can do all that you can'),
+    temporal: () => checkTemporal(context, hive, fix),
+    disk: () => unless(lowDisk(context.hiveHome, context.settings)?.reason, 'there is room'),
     ledger: () =>
       unless(
         hive.ledger.column<string>('PRAGMA quick_check').find((row) => row !== 'ok'),
@@ -113,7 +121,7 @@ function checksFor(hive: Hive, site: Site, fix?: boolean): Record<string, () => 
 /** With `fix` it installs Temporal, ends what a killed worker left, and tries held work again. */
 export const doctor = capability({ fix: flag.optional() }, async (hive, { fix }) => {
   const checks: Check[] = [];
-  for (const [name, check] of Object.entries(checksFor(hive, hive.newSite(), fix))) {
+  for (const [name, check] of Object.entries(checksFor(hive, hive.newContext(), fix))) {
     try {
       checks.push({ name, ...(await check()) });
     } catch (error) {

@@ -2,9 +2,9 @@
 import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import which from 'which';
-import { readExcerpt } from '../../system/files.js';
 import { flag } from '../../domain/fields.js';
 import { getProject } from '../../ledger/projects.js';
+import { readExcerpt } from '../../system/files.js';
 import { capability } from '../capability.js';
 
 interface Toolchain {

@@ -1,6 +1,6 @@
 // A unit for the system's service manager, which brings a project back after a reboot.
-import { hiveProgram } from '../../system/project.js';
 import { oneOf } from '../../domain/fields.js';
+import { hiveProgram } from '../../system/project.js';
 import { capability } from '../capability.js';
 
 interface Unit {
@@ -58,9 +58,13 @@ function launchd({ name, command, env }: Unit) {
 
 export const serviceUnit = capability(
   { manager: oneOf(['systemd', 'launchd']).default(process.platform === 'darwin' ? 'launchd' : 'systemd') },
-  ({ place, env }, { manager }) => {
-    const command = [process.execPath, hiveProgram, '--project', place.root, 'start', '--foreground'];
-    const unit = { name: `hive-${place.project}`, command, env: { PATH: env.PATH ?? '', HIVE_HOME: place.home } };
+  ({ location, env }, { manager }) => {
+    const command = [process.execPath, hiveProgram, '--project', location.root, 'start', '--foreground'];
+    const unit = {
+      name: `hive-${location.project}`,
+      command,
+      env: { PATH: env.PATH ?? '', HIVE_HOME: location.hiveHome },
+    };
     return { manager, ...{ systemd, launchd }[manager](unit) };
   },
 );

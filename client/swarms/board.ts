@@ -2,9 +2,9 @@
 import type * as z from 'zod';
 import { folderOf, makeFolder } from '../../activities/swarms/folder.js';
 import { appendEntry, readBoard as readLog } from '../../activities/swarms/logs.js';
+import { PERSON } from '../../domain/agents/team.js';
 import { filled, strict, whole, withinBytes } from '../../domain/fields.js';
 import { memberName, swarmName } from '../../domain/swarms/swarm.js';
-import { PERSON } from '../../domain/agents/team.js';
 import { isoTime } from '../../domain/time.js';
 import { validate } from '../../domain/validate.js';
 import { readUserFile } from '../../workers/files/user-files.js';
@@ -46,7 +46,7 @@ function read(log: string, { topic, author, after, lines }: Given<typeof reading
     .slice(-(lines ?? Infinity));
 }
 
-const folderFor = (hive: Hive, id?: string) => folderOf(hive.place, findSwarm(hive, 'board', id));
+const folderFor = (hive: Hive, id?: string) => folderOf(hive.location, findSwarm(hive, 'board', id));
 
 export const postToBoard = capability(posting, (hive, entry) => {
   const folder = folderFor(hive, entry.id);

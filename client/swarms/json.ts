@@ -3,12 +3,13 @@ import { findArtifact, listArtifacts } from '../../activities/swarms/artifacts.j
 import { folderOf, readSteering, type Folder } from '../../activities/swarms/folder.js';
 import { readBoard, readLogEnd } from '../../activities/swarms/logs.js';
 import { isSwarmTask } from '../../domain/agents/runs.js';
-import { memberName, wiringOf, type FlockConfig } from '../../domain/swarms/swarm.js';
 import { claimedFiles, type BoardEntry } from '../../domain/swarms/log.js';
+import { memberName, wiringOf, type FlockConfig } from '../../domain/swarms/swarm.js';
+import { roundsToSpread, topologies, wiringWarning } from '../../domain/swarms/topology.js';
 import { count, shorten } from '../../domain/text.js';
 import { isoTime } from '../../domain/time.js';
-import { roundsToSpread, topologies, wiringWarning } from '../../domain/swarms/topology.js';
 import { liveRuns } from '../../ledger/agents/runs.js';
+import { listWaiters } from '../../ledger/agents/waiters.js';
 import {
   isOpen,
   isSameRound,
@@ -18,7 +19,6 @@ import {
   workflowOf,
   type Swarm,
 } from '../../ledger/swarms/swarms.js';
-import { listWaiters } from '../../ledger/agents/waiters.js';
 import { runningWorker } from '../../workers/worker-record.js';
 import type { Hive } from '../hive.js';
 
@@ -41,7 +41,7 @@ export function swarmSummary({ id, kind, state, direction, agents, ending, start
 }
 
 export function swarmWarnings(hive: Hive, { kind, agents }: Swarm, config: FlockConfig): string[] {
-  const { max_agents } = hive.site().settings;
+  const { max_agents } = hive.context().settings;
   const effect = kind === 'board' ? 'the first may end before the last has read the board' : 'each round takes longer';
   const slots =
     agents > max_agents &&
@@ -57,7 +57,7 @@ interface Logged {
 }
 
 function membersOf(hive: Hive, swarm: Swarm, folder: Folder, loggedBy: (index: number) => Logged) {
-  const live = runningWorker(hive.place) ? liveRuns(hive.ledger) : [];
+  const live = runningWorker(hive.location) ? liveRuns(hive.ledger) : [];
   const atWork = live.flatMap(({ task, state }) =>
     state === 'running' && isSwarmTask(task) && task.swarm === swarm.id ? [task.index] : [],
   );
@@ -121,14 +121,14 @@ function flockPart(hive: Hive, swarm: Swarm, folder: Folder, config: FlockConfig
   };
 }
 
-function waitingFor({ ledger, place }: Hive, swarm: Swarm): string | null {
+function waitingFor({ ledger, location }: Hive, swarm: Swarm): string | null {
   if (swarm.state !== 'running') return null;
-  if (!runningWorker(place)) return `No worker runs. \`hive ${swarm.kind} direct ${swarm.id} --resume\` starts one.`;
+  if (!runningWorker(location)) return `No worker runs. \`hive ${swarm.kind} direct ${swarm.id} --resume\` starts one.`;
   return listWaiters(ledger).find(({ workflow }) => workflow === workflowOf(ledger, swarm))?.reason ?? null;
 }
 
 export async function swarmJson(hive: Hive, swarm: Swarm) {
-  const folder = folderOf(hive.place, swarm);
+  const folder = folderOf(hive.location, swarm);
   const { steering, problems } = isOpen(swarm) ? readSteering(folder, swarm) : { steering: swarm, problems: [] };
   const { listed, total } = await listArtifacts(folder, MOST_ARTIFACTS);
   return {

@@ -1,9 +1,9 @@
-import { readExcerpt } from '../../system/files.js';
 import { folderOf } from '../../activities/swarms/folder.js';
 import { whole } from '../../domain/fields.js';
-import { swarmName } from '../../domain/swarms/swarm.js';
 import { boardEntry, flockLine, parseLog } from '../../domain/swarms/log.js';
+import { swarmName } from '../../domain/swarms/swarm.js';
 import { swarms } from '../../ledger/swarms/swarms.js';
+import { readExcerpt } from '../../system/files.js';
 import { capability } from '../capability.js';
 
 const TAIL_BYTES = 512 * 1024;
@@ -11,9 +11,9 @@ const TAIL_BYTES = 512 * 1024;
 /** The end of a board's log, or of the log of the flock's agent `index`, in one shape and oldest first. */
 export const readSwarmLog = capability(
   { id: swarmName, index: whole(0).default(0), lines: whole(1).default(500) },
-  ({ ledger, place }, { id, index, lines }) => {
+  ({ ledger, location }, { id, index, lines }) => {
     const swarm = swarms.get(ledger, id);
-    const tail = readExcerpt(folderOf(place, swarm).log(index), TAIL_BYTES, -TAIL_BYTES)?.text ?? '';
+    const tail = readExcerpt(folderOf(location, swarm).log(index), TAIL_BYTES, -TAIL_BYTES)?.text ?? '';
     const entries =
       swarm.kind === 'board'
         ? parseLog(boardEntry, tail).map(({ author, topic, text }) => ({ heading: author, topic, text, next: null }))

@@ -1,18 +1,26 @@
 // Swarms without a planner: starting, watching and steering a board or a flock.
 import type * as z from 'zod';
-import { readExcerpt } from '../../system/files.js';
 import { findArtifact } from '../../activities/swarms/artifacts.js';
 import { clearFolder, folderOf, readSteering, writeState, writeSteering } from '../../activities/swarms/folder.js';
 import { InputError } from '../../domain/errors.js';
 import { flag, moment, oneOf, text, whole } from '../../domain/fields.js';
 import { limits } from '../../domain/limits.js';
-import { direction, flockOptions, reconfigured, swarmKinds, swarmName, usualFlock } from '../../domain/swarms/swarm.js';
-import type { FlockConfig, SwarmKind } from '../../domain/swarms/swarm.js';
+import {
+  direction,
+  flockOptions,
+  reconfigured,
+  swarmKinds,
+  swarmName,
+  usualFlock,
+  type FlockConfig,
+  type SwarmKind,
+} from '../../domain/swarms/swarm.js';
 import { newId } from '../../ledger/ids.js';
 import { endSwarm, isOpen, launchSwarm, setSwarmPaused, swarms, type Swarm } from '../../ledger/swarms/swarms.js';
+import { readExcerpt } from '../../system/files.js';
 import { capability } from '../capability.js';
-import { runErrand } from '../jobs.js';
 import type { Hive } from '../hive.js';
+import { runJob } from '../jobs.js';
 import { swarmJson, swarmSummary, swarmWarnings } from './json.js';
 
 const ARTIFACT_BYTES = 256 * 1024;
@@ -43,8 +51,8 @@ export const listSwarms = capability({ kind: oneOf(swarmKinds).optional() }, ({ 
 export const showSwarm = capability({ id: swarmName }, (hive, { id }) => swarmJson(hive, swarms.get(hive.ledger, id)));
 
 /** The start of one file in `environment/`. `text` is null for a file that is not text. */
-export const readArtifact = capability({ id: swarmName, path: text }, ({ ledger, place }, { id, path }) => {
-  const file = findArtifact(folderOf(place, swarms.get(ledger, id)), path);
+export const readArtifact = capability({ id: swarmName, path: text }, ({ ledger, location }, { id, path }) => {
+  const file = findArtifact(folderOf(location, swarms.get(ledger, id)), path);
   const found = file && readExcerpt(file, ARTIFACT_BYTES);
   if (!found) throw new InputError(`${JSON.stringify(path)} is no file in the environment/ of ${id}.`);
   const { bytes } = found;
@@ -60,7 +68,7 @@ const launching = {
 };
 
 async function launch(hive: Hive, kind: SwarmKind, input: Given<typeof launching>) {
-  const { ledger, place } = hive;
+  const { ledger, location } = hive;
   const { direction, agents, name, deadline, detach } = input;
   const config = reconfigured(usualFlock, input);
   // The ledger's lock also keeps a second command of the same name out of the folder.
@@ -68,15 +76,15 @@ async function launch(hive: Hive, kind: SwarmKind, input: Given<typeof launching
     ledger.transaction(() => {
       const id = name ?? newId(kind[0]!, (id) => !!swarms.find(ledger, id));
       const swarm = launchSwarm(ledger, { id, kind, agents, deadline, direction, config });
-      const folder = folderOf(place, swarm);
+      const folder = folderOf(location, swarm);
       clearFolder(folder);
       writeSteering(folder, { direction, config: kind === 'flock' ? config : {} });
-      writeState(place, swarm);
+      writeState(location, swarm);
       for (const warning of swarmWarnings(hive, swarm, config)) hive.say(warning);
       if (!detach) hive.say(`The ${kind} ${id} is starting. \`hive ${kind} status ${id}\` shows how far it is.`);
       return swarm;
     });
-  return swarmJson(hive, swarms.get(ledger, await runErrand(hive, open, detach)));
+  return swarmJson(hive, swarms.get(ledger, await runJob(hive, open, detach)));
 }
 
 /** Unless detached, these resolve when the swarm has ended or is paused. */
@@ -98,7 +106,7 @@ const directing = {
 };
 
 async function direct(hive: Hive, kind: SwarmKind, input: Given<typeof directing>) {
-  const { ledger, place } = hive;
+  const { ledger, location } = hive;
   const { id, direction, pause, resume, stop, ...options } = input;
   const orders = [pause, resume, stop].filter(Boolean).length;
   const isRewired = Object.values(options).some((value) => value !== undefined);
@@ -114,18 +122,18 @@ async function direct(hive: Hive, kind: SwarmKind, input: Given<typeof directing
         throw new InputError(
           `The ${kind} ${id} has ended. \`hive ${kind} run DIRECTION --name ${id}\` starts it anew.`,
         );
-      const folder = folderOf(place, swarm);
+      const folder = folderOf(location, swarm);
       const { steering } = readSteering(folder, swarm);
       const config = reconfigured(steering.config, options);
       writeSteering(folder, { direction, config: isRewired ? config : undefined });
       swarms.change(ledger, id, { direction: direction ?? steering.direction, config });
       if (stop) endSwarm(ledger, id, { by: 'person', reason: 'A person stopped it.' });
       else if (orders > 0) setSwarmPaused(ledger, id, pause === true);
-      writeState(place, swarms.get(ledger, id));
+      writeState(location, swarms.get(ledger, id));
       return swarm;
     });
   // A worker that ran for this swarm alone has left since the pause.
-  if (resume) await runErrand(hive, steer, true);
+  if (resume) await runJob(hive, steer, true);
   else steer();
   return swarmJson(hive, swarms.get(ledger, id));
 }

@@ -58,7 +58,7 @@ export interface Session {
 }
 
 /** Why a backend cannot serve anyone for now. None of these is a failure of the work. */
-export type Setback =
+export type Unavailability =
   /** A usage limit with a known reset, in epoch milliseconds. */
   | { kind: 'limited'; reason: string; until: number }
   /** A 5xx, a network error, or a 429 with no reset time. */

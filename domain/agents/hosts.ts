@@ -5,7 +5,7 @@ export const hostWorkflow = (project: string, host: string) => `${project}/host/
 export const RELAY = 'relay';
 
 /** Each checkpoint has a ref of its own, so a host that was given up can overwrite nothing. */
-export const travelRef = (project: string, path: string) => `refs/hive/${project}/${path}`;
+export const checkpointRef = (project: string, path: string) => `refs/hive/${project}/${path}`;
 
 export interface Machine {
   /** Null is the home. */

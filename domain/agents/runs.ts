@@ -1,14 +1,14 @@
 // A run is one agent doing one task. Every role, backend and swarm goes through the same two activities with these.
-import type { Role } from './agent.js';
 import type { Wait } from '../config.js';
-import type { Claim, Failure, Snag, Work } from '../issues/issue.js';
+import type { Claim, Failure, LandingProblem, Work } from '../issues/issue.js';
 import type { SwarmKind, Turn } from '../swarms/swarm.js';
+import type { Role } from './agent.js';
 
 export type SwarmTask = { kind: SwarmKind } & Turn;
 
 export type Task =
   | { kind: 'work'; attempt: number; worktree: string; candidate?: number }
-  | { kind: 'mend'; worktree: string; snag: Snag }
+  | { kind: 'mend'; worktree: string; snag: LandingProblem }
   | { kind: 'critique'; work?: Work }
   | { kind: 'route' }
   | { kind: 'answer' }
@@ -38,7 +38,7 @@ export const roleFor: Record<TaskKind, Role> = {
 };
 
 /** A workflow's request for an agent. */
-export interface Casting<T extends Task = Task> {
+export interface AgentRequest<T extends Task = Task> {
   task: T;
   claim?: Claim;
   /** This agent and no other. */

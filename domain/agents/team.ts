@@ -1,7 +1,7 @@
 import * as z from 'zod';
-import { backendNames, channelNames, roles, type Agent, type BackendName, type Role } from './agent.js';
 import { filled, labels, oneOf, section, text, whole } from '../fields.js';
 import type { Settings } from '../settings.js';
+import { backendNames, channelNames, roles, type Agent, type BackendName, type Role } from './agent.js';
 
 export const role = oneOf(roles, { master: 'queen', specialist: 'worker' });
 

@@ -55,7 +55,7 @@ export interface Failure {
 }
 
 /** Why the refinery sent work back. */
-export interface Snag {
+export interface LandingProblem {
   kind: 'conflict' | 'red' | 'forbidden';
   reason: string;
   evidence?: number;
@@ -85,7 +85,7 @@ export interface Progress {
   wantsReview?: boolean;
   /** The commit that a person approved. */
   approved?: string;
-  snag?: Snag;
+  snag?: LandingProblem;
   mends?: { conflict: number; red: number };
 }
 

@@ -1,4 +1,4 @@
-import type { Progress, Snag } from './issue.js';
+import type { LandingProblem, Progress } from './issue.js';
 
 export interface Ladder {
   retries: number;
@@ -46,7 +46,7 @@ export function switched(progress: Progress): Progress {
 const MENDS = { conflict: 3, red: 1 };
 
 /** The progress with one more mend counted, if the attempt has one left for this snag. */
-export function withMend(progress: Progress, { kind }: Snag): Progress | undefined {
+export function withMend(progress: Progress, { kind }: LandingProblem): Progress | undefined {
   const used = progress.mends ?? { conflict: 0, red: 0 };
   if (kind === 'forbidden' || used[kind] >= MENDS[kind]) return undefined;
   return { ...progress, mends: { ...used, [kind]: used[kind] + 1 } };

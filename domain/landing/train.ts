@@ -1,14 +1,22 @@
 import type { Claim } from '../issues/issue.js';
 
 /** An issue's commit in a stack. */
-export interface Car extends Claim {
+export interface StackedCommit extends Claim {
   commit: string;
 }
 
 export interface Train {
   /** The target's tip, and the cars stacked on it, oldest first. */
   base: string;
-  cars: Car[];
+  cars: StackedCommit[];
+}
+
+/** One run of the test command. */
+export interface Trial {
+  commit: string;
+  /** The target's tip, and the issues that `commit` adds to it. */
+  base: string;
+  issues: string[];
 }
 
 /** What the refinery finds when it looks at the queue and the target. */
@@ -29,4 +37,4 @@ export type Survey =
 export type Verdict = { kind: 'green'; mark: string } | { kind: 'red'; evidence: number } | { kind: 'held' };
 
 /** `moved`: the target did. `changed`: the queue did, or landing is held up. */
-export type Landing = 'landed' | 'moved' | 'changed';
+export type TargetMove = 'landed' | 'moved' | 'changed';

@@ -1,5 +1,5 @@
-import type { Issue } from '../../domain/issues/issue.js';
 import type { Message, MessageType } from '../../domain/agents/messages.js';
+import type { Issue } from '../../domain/issues/issue.js';
 import { isoTime } from '../../domain/time.js';
 import { record } from '../events.js';
 import type { Ledger } from '../ledger.js';

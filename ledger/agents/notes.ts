@@ -1,8 +1,8 @@
 import { createHash } from 'node:crypto';
-import { InputError } from '../../domain/errors.js';
-import type { Issue } from '../../domain/issues/issue.js';
 import { fingerprint, fitting, searchTerms, spaced, type NoteDraft } from '../../domain/agents/notes.js';
 import { PERSON } from '../../domain/agents/team.js';
+import { InputError } from '../../domain/errors.js';
+import type { Issue } from '../../domain/issues/issue.js';
 import type { Ledger } from '../ledger.js';
 
 export interface Note extends NoteDraft {

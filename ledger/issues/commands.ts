@@ -1,16 +1,16 @@
 // A person's commands. Each is one transaction: check the state, make the visible change, and post the signal.
+import { HIVE, PERSON } from '../../domain/agents/team.js';
 import { InputError } from '../../domain/errors.js';
 import { hasEnded, type Issue } from '../../domain/issues/issue.js';
 import { steer, type Command } from '../../domain/issues/steering.js';
-import { HIVE, PERSON } from '../../domain/agents/team.js';
+import { sendMessage } from '../agents/messages.js';
+import { record } from '../events.js';
+import { findEntry } from '../landing/queue.js';
+import type { Ledger } from '../ledger.js';
 import { interruptAttempt } from './attempts.js';
 import { dependentsOf, openBlockers } from './dependencies.js';
 import { finalizeEpicIfDone } from './endings.js';
-import { record } from '../events.js';
 import { childrenOf, getIssue, overrule } from './issues.js';
-import type { Ledger } from '../ledger.js';
-import { sendMessage } from '../agents/messages.js';
-import { findTicket } from '../landing/queue.js';
 
 function announce(ledger: Ledger, before: Issue, after: Issue, command: Command): void {
   const about = { issue: before.id };
@@ -30,7 +30,7 @@ export function applyCommand(ledger: Ledger, id: string, command: Command): Issu
     const issue = getIssue(ledger, id);
     const changes = steer(issue, command, Date.now());
     if (!changes && command.action !== 'tell') return issue;
-    if (findTicket(ledger, issue.id)?.landing) {
+    if (findEntry(ledger, issue.id)?.landing) {
       throw new InputError(`It is too late: ${issue.id} is landing on the target branch. Revert its commit instead.`);
     }
     const changed = changes ? overrule(ledger, issue, changes) : issue;

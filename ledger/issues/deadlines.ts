@@ -1,10 +1,10 @@
 import type { Claim, Issue } from '../../domain/issues/issue.js';
 import { at } from '../../domain/issues/steering.js';
 import { isoTime } from '../../domain/time.js';
-import { claimed, overrule } from './issues.js';
+import { findEntry } from '../landing/queue.js';
 import type { Ledger } from '../ledger.js';
+import { claimed, overrule } from './issues.js';
 import { noteEscalation } from './progress.js';
-import { findTicket } from '../landing/queue.js';
 
 export function escalate(ledger: Ledger, issue: Issue, reason: string): void {
   ledger.transaction(() => noteEscalation(ledger, overrule(ledger, issue, at('escalated', reason)), reason));
@@ -14,7 +14,7 @@ export function escalate(ledger: Ledger, issue: Issue, reason: string): void {
 export function missDeadline(ledger: Ledger, claim: Claim): void {
   ledger.transaction(() => {
     const issue = claimed(ledger, claim);
-    if (!issue || issue.stage === 'escalated' || findTicket(ledger, issue.id)?.landing) return;
+    if (!issue || issue.stage === 'escalated' || findEntry(ledger, issue.id)?.landing) return;
     escalate(ledger, issue, `It missed its deadline, ${isoTime(issue.deadline)}.`);
   });
 }

@@ -2,9 +2,9 @@ import { InputError } from '../../domain/errors.js';
 import { describeCycle, findCycle, type Node } from '../../domain/issues/graph.js';
 import { hasEnded, type Issue } from '../../domain/issues/issue.js';
 import { record } from '../events.js';
-import { getIssue, UNFINISHED } from './issues.js';
 import type { Ledger } from '../ledger.js';
 import { wake } from '../outbox.js';
+import { getIssue, UNFINISHED } from './issues.js';
 
 export function blockerIds(ledger: Ledger, id: string): string[] {
   return ledger.column('SELECT blocker FROM dependencies WHERE issue = :id ORDER BY rowid', { id });

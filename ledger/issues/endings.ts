@@ -1,8 +1,8 @@
 import { hasEnded, type Issue } from '../../domain/issues/issue.js';
-import { markLanded } from './attempts.js';
 import { record } from '../events.js';
-import { getIssue, overrule } from './issues.js';
 import type { Ledger } from '../ledger.js';
+import { markLanded } from './attempts.js';
+import { getIssue, overrule } from './issues.js';
 
 /** `commit` is null for an issue that changed nothing: a report, or an epic. */
 export function finalizeIssue(ledger: Ledger, issue: Issue, commit: string | null): void {

@@ -1,17 +1,17 @@
 import type { Role } from '../../domain/agents/agent.js';
+import { everyone, findAgent, type Team } from '../../domain/agents/team.js';
 import { InputError } from '../../domain/errors.js';
 import { hasEnded, type Issue } from '../../domain/issues/issue.js';
-import { EDITED, workflowId } from '../../domain/names.js';
 import { firstAttempt } from '../../domain/issues/ladder.js';
+import { EDITED, workflowId } from '../../domain/names.js';
 import { candidatesWorthRunning, checkPlan, planGraph, type PlannedIssue } from '../../domain/queen/plan.js';
-import { everyone, findAgent, type Team } from '../../domain/agents/team.js';
-import { link, refuseCycles } from './dependencies.js';
-import { finalizeEpicIfDone } from './endings.js';
 import { record } from '../events.js';
 import { newId } from '../ids.js';
-import { changeIssue, findIssue, getIssue, overrule } from './issues.js';
 import type { Ledger } from '../ledger.js';
 import { post, wake } from '../outbox.js';
+import { link, refuseCycles } from './dependencies.js';
+import { finalizeEpicIfDone } from './endings.js';
+import { changeIssue, findIssue, getIssue, overrule } from './issues.js';
 
 export function agentId(team: Team, id: string): string {
   const agent = findAgent(team, id);

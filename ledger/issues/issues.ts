@@ -1,10 +1,17 @@
 import { InputError } from '../../domain/errors.js';
-import { statuses, type Claim, type Issue, type IssueType, type Stage, type Status } from '../../domain/issues/issue.js';
+import {
+  statuses,
+  type Claim,
+  type Issue,
+  type IssueType,
+  type Stage,
+  type Status,
+} from '../../domain/issues/issue.js';
 import { CHANGED, workflowId } from '../../domain/names.js';
 import { shorten } from '../../domain/text.js';
+import { abandonRuns } from '../agents/runs.js';
 import type { Ledger } from '../ledger.js';
 import { post, wake } from '../outbox.js';
-import { abandonRuns } from '../agents/runs.js';
 
 export const UNFINISHED = "status NOT IN ('finalized', 'canceled')";
 

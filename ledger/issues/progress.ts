@@ -1,22 +1,22 @@
 // An issue's workflow writes through these two. Both are safe to repeat, and both lose to a person's command.
+import { HIVE, PERSON } from '../../domain/agents/team.js';
 import type { Config } from '../../domain/config.js';
 import { hasEnded, type Claim, type Failure, type Issue } from '../../domain/issues/issue.js';
 import { isEmergency } from '../../domain/issues/ladder.js';
-import { workflowId } from '../../domain/names.js';
 import type { Advance, Reason } from '../../domain/issues/snapshot.js';
 import { at } from '../../domain/issues/steering.js';
-import { HIVE, PERSON } from '../../domain/agents/team.js';
+import { workflowId } from '../../domain/names.js';
+import { sendMessage } from '../agents/messages.js';
+import { abandonRuns } from '../agents/runs.js';
+import { evidenceText, listEvents, record } from '../events.js';
+import { enqueue } from '../landing/queue.js';
+import type { Ledger } from '../ledger.js';
+import { wake } from '../outbox.js';
+import { getProject, setMode } from '../projects.js';
 import { changeAttempt, interruptAttempt, recentOutcomes } from './attempts.js';
 import { openBlockers } from './dependencies.js';
 import { finalizeIssue } from './endings.js';
-import { evidenceText, listEvents, record } from '../events.js';
 import { changeIssue, claimed, getIssue } from './issues.js';
-import type { Ledger } from '../ledger.js';
-import { sendMessage } from '../agents/messages.js';
-import { wake } from '../outbox.js';
-import { getProject, setMode } from '../projects.js';
-import { abandonRuns } from '../agents/runs.js';
-import { enqueue } from '../landing/queue.js';
 
 /**
  * The issue, if `owner` is to go on with it: nobody else has it, and if it is open it is still ready. The owner claims

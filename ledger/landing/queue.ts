@@ -1,16 +1,17 @@
 // The refinery's queue: one ticket for each issue at the stage `merge`.
-import type { Claim, Issue, Snag } from '../../domain/issues/issue.js';
+import type { Hold } from '../../domain/holds.js';
+import type { Claim, Issue, LandingProblem } from '../../domain/issues/issue.js';
 import { at } from '../../domain/issues/steering.js';
-import type { Car } from '../../domain/landing/train.js';
-import { finalizeIssue } from '../issues/endings.js';
+import type { StackedCommit } from '../../domain/landing/train.js';
 import { record } from '../events.js';
-import { activeHold, type Hold } from '../holds.js';
+import { activeHold } from '../holds.js';
+import { finalizeIssue } from '../issues/endings.js';
 import { claimed, getIssue, overrule } from '../issues/issues.js';
 import type { Ledger } from '../ledger.js';
 import { wake } from '../outbox.js';
 import { getProject } from '../projects.js';
 
-export interface Ticket {
+export interface QueueEntry {
   issue: string;
   queued_at: number;
   /** The top commit of the stack that it is being tested in. */
@@ -30,19 +31,19 @@ export function enqueue(ledger: Ledger, issue: Issue, commit: string): void {
 }
 
 /** Oldest first. */
-export function listTickets(ledger: Ledger): Ticket[] {
+export function listQueue(ledger: Ledger): QueueEntry[] {
   return ledger.all('SELECT * FROM tickets WHERE project = :project ORDER BY seq');
 }
 
-export function findTicket(ledger: Ledger, issue: string): Ticket | undefined {
+export function findEntry(ledger: Ledger, issue: string): QueueEntry | undefined {
   return ledger.get('SELECT * FROM tickets WHERE issue = :issue', { issue });
 }
 
-export function changeTicket(ledger: Ledger, issue: string, changes: Partial<Ticket>): void {
+export function changeEntry(ledger: Ledger, issue: string, changes: Partial<QueueEntry>): void {
   ledger.update('tickets', { issue }, changes);
 }
 
-export function markBatch(ledger: Ledger, cars: Car[]): void {
+export function markBatch(ledger: Ledger, cars: StackedCommit[]): void {
   ledger.run(
     `UPDATE tickets SET batch = iif(issue IN (SELECT value FROM json_each(:issues)), :batch, NULL)
      WHERE project = :project`,
@@ -61,16 +62,16 @@ export function refineryHold(ledger: Ledger): Hold | undefined {
 }
 
 /** Why a ticket cannot move until a person acts, if so. */
-export function whyStuck(ledger: Ledger, { obstacle, red_on }: Ticket): string | undefined {
+export function whyStuck(ledger: Ledger, { obstacle, red_on }: QueueEntry): string | undefined {
   const red = red_on !== null && red_on === getProject(ledger).red ? activeHold(ledger, 'red target') : undefined;
   return obstacle ?? (refineryHold(ledger) ?? red)?.reason;
 }
 
 /** The point of no return: true if all of them may still land, and from then on none can be canceled. */
-export function beginLanding(ledger: Ledger, cars: Car[]): boolean {
+export function beginLanding(ledger: Ledger, cars: StackedCommit[]): boolean {
   return ledger.transaction(() => {
     if (!isRefineryOpen(ledger) || !cars.every((car) => claimed(ledger, car))) return false;
-    for (const { id, commit } of cars) changeTicket(ledger, id, { landing: commit });
+    for (const { id, commit } of cars) changeEntry(ledger, id, { landing: commit });
     return true;
   });
 }
@@ -81,13 +82,13 @@ export function abortLanding(ledger: Ledger): void {
 
 export function finishLanding(ledger: Ledger): void {
   ledger.transaction(() => {
-    for (const { issue, landing } of listTickets(ledger)) {
+    for (const { issue, landing } of listQueue(ledger)) {
       if (landing) finalizeIssue(ledger, getIssue(ledger, issue), landing);
     }
   });
 }
 
-export function sendBack(ledger: Ledger, claim: Claim, snag: Snag): void {
+export function sendBack(ledger: Ledger, claim: Claim, snag: LandingProblem): void {
   ledger.transaction(() => {
     const issue = claimed(ledger, claim);
     if (!issue) return;

@@ -1,18 +1,18 @@
+import { HIVE, PERSON, type Team } from '../../domain/agents/team.js';
 import type { Config } from '../../domain/config.js';
 import { InputError } from '../../domain/errors.js';
 import { limits } from '../../domain/limits.js';
 import { checkPlan, keyOf, planFile, type PlannedIssue, type PlanState } from '../../domain/queen/plan.js';
-import { HIVE, PERSON, type Team } from '../../domain/agents/team.js';
 import { shorten } from '../../domain/text.js';
 import { validate } from '../../domain/validate.js';
+import type { AgentReport } from '../agents/runs.js';
 import { documents } from '../documents.js';
-import { callErrand } from '../jobs.js';
 import { record } from '../events.js';
 import { agentId, fileIssues } from '../issues/filing.js';
 import { findIssue } from '../issues/issues.js';
+import { signalJob } from '../jobs.js';
 import type { Ledger } from '../ledger.js';
 import { getProject } from '../projects.js';
-import type { AgentReport } from '../agents/runs.js';
 
 export interface Plan {
   id: string;
@@ -43,7 +43,7 @@ export function openPlan(ledger: Ledger, goal: string, auto_approve: boolean): P
     const blank = { round: 1, scouting: [], feedback: [], issues: [], created_at: Date.now() };
     const plan = plans.add(ledger, { goal, auto_approve, state: 'scouting', ...blank });
     record(ledger, 'plan', { plan: plan.id, state: plan.state, reason: goal });
-    callErrand(ledger, 'plan', plan.id);
+    signalJob(ledger, 'plan', plan.id);
     return plan;
   });
 }
@@ -111,7 +111,7 @@ export function approvePlan(ledger: Ledger, config: Config, id: string): Plan {
     const plan = plans.get(ledger, id);
     if (plan.state !== 'proposed')
       throw new InputError(`The plan ${id} is ${plan.state}: only a proposed one can be approved.`);
-    callErrand(ledger, 'plan', id);
+    signalJob(ledger, 'plan', id);
     return putForward(ledger, config, { ...plan, auto_approve: true });
   });
 }
@@ -121,7 +121,7 @@ export function rejectPlan(ledger: Ledger, id: string, notes?: string): Plan {
   return ledger.transaction(() => {
     const { state, feedback, round, epic } = plans.get(ledger, id);
     if (state === 'filed') throw new InputError(`The plan ${id} is filed. \`hive cancel ${epic}\` cancels its issues.`);
-    callErrand(ledger, 'plan', id);
+    signalJob(ledger, 'plan', id);
     if (!notes) return movePlan(ledger, id, 'rejected', { reason: 'A person rejected it.' });
     return movePlan(ledger, id, 'drafting', {
       round: round + 1,

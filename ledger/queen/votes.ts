@@ -1,12 +1,12 @@
+import { scoredAgents } from '../../activities/agents/roster.js';
+import { voters } from '../../domain/agents/team.js';
 import type { Config } from '../../domain/config.js';
 import type { Claim, Work } from '../../domain/issues/issue.js';
-import { voters } from '../../domain/agents/team.js';
 import type { Ballot, VoteRule } from '../../domain/queen/votes.js';
 import { documents } from '../documents.js';
-import { closeErrand } from '../jobs.js';
 import { record } from '../events.js';
+import { closeErrand } from '../jobs.js';
 import type { Ledger } from '../ledger.js';
-import { standings } from '../../activities/agents/roster.js';
 
 export interface Motion {
   question: string;
@@ -28,7 +28,7 @@ export const votes = documents<Vote>('vote');
 
 /** Fixes who votes, and with what weight. With an `id` it is safe to repeat. */
 export function openVote(ledger: Ledger, config: Config, motion: Motion, id?: string): Vote {
-  const electorate = motion.rule === 'queen-override' ? [] : standings(ledger, config, voters(config.team));
+  const electorate = motion.rule === 'queen-override' ? [] : scoredAgents(ledger, config, voters(config.team));
   const ballots = electorate.map(({ agent, performance, health }) => {
     return { agent: agent.id, weight: motion.rule === 'weighted' ? performance * health : 1 };
   });

@@ -2,17 +2,24 @@
 import { InputError } from '../../domain/errors.js';
 import { CHANGED, WAKE, workflowId } from '../../domain/names.js';
 import type { Settings } from '../../domain/settings.js';
-import type { Ending, Round, Steering, SwarmKind, SwarmState, Turn } from '../../domain/swarms/swarm.js';
-import { stateAfter } from '../../domain/swarms/swarm.js';
-import { isoTime } from '../../domain/time.js';
+import {
+  stateAfter,
+  type Ending,
+  type Round,
+  type Steering,
+  type SwarmKind,
+  type SwarmState,
+  type Turn,
+} from '../../domain/swarms/swarm.js';
 import type { Topology, Wiring } from '../../domain/swarms/topology.js';
-import { documents } from '../documents.js';
-import { callErrand, closeErrand } from '../jobs.js';
-import { record } from '../events.js';
-import type { Ledger } from '../ledger.js';
-import { post } from '../outbox.js';
+import { isoTime } from '../../domain/time.js';
 import { dayOverBudget, SPEND, type Spend } from '../agents/usage.js';
 import { removeWaitersOf } from '../agents/waiters.js';
+import { documents } from '../documents.js';
+import { record } from '../events.js';
+import { closeErrand, signalJob } from '../jobs.js';
+import type { Ledger } from '../ledger.js';
+import { post } from '../outbox.js';
 
 /** Its steering is the last that could be read from its folder. */
 export interface Swarm extends Steering {
@@ -79,7 +86,7 @@ export function launchSwarm(ledger: Ledger, launch: Launch): Swarm {
     const fresh = { state: 'running', rounds: 0, phase: 'amorphous', started_at: Date.now() } as const;
     const swarm = swarms.put(ledger, { ...launch, ...fresh, launch: (old?.launch ?? 0) + 1 });
     announce(ledger, swarm);
-    callErrand(ledger, swarm.kind, swarm.id);
+    signalJob(ledger, swarm.kind, swarm.id);
     return swarm;
   });
 }
@@ -96,7 +103,7 @@ export function setSwarmPaused(ledger: Ledger, id: string, paused: boolean): voi
     if (!isOpen(swarm) || swarm.state === state) return;
     announce(ledger, swarms.change(ledger, id, { state }));
     releaseWaiters(ledger, swarm);
-    callErrand(ledger, swarm.kind, id);
+    signalJob(ledger, swarm.kind, id);
   });
 }
 

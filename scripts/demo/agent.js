@@ -37,7 +37,7 @@ const issues = {
       ]);
     },
   },
-  receipt: {
+  reply: {
     title: 'Print a receipt',
     depends_on: ['tax', 'money'],
     work() {

@@ -1,16 +1,16 @@
 // The MCP tools: a name and a description for each of the client's capabilities.
-import type { AnyCapability } from '../../client/capability.js';
-import * as control from '../../client/issues/control.js';
-import * as governance from '../../client/queen/governance.js';
-import type { Hive } from '../../client/hive.js';
 import { capabilitiesOfRun } from '../../client/agents/in-run.js';
 import { listAgents, metrics, report } from '../../client/agents/insight.js';
+import * as notes from '../../client/agents/notes.js';
+import type { AnyCapability } from '../../client/capability.js';
+import type { Hive } from '../../client/hive.js';
+import * as control from '../../client/issues/control.js';
 import * as issues from '../../client/issues/issues.js';
+import { listMerges, listReviews, reviewIssue } from '../../client/landing/review.js';
 import { start, stop } from '../../client/lifecycle.js';
 import { listEvents, listMessages, readOutput } from '../../client/logs.js';
-import * as notes from '../../client/agents/notes.js';
+import * as governance from '../../client/queen/governance.js';
 import * as plans from '../../client/queen/plans.js';
-import { listMerges, listReviews, reviewIssue } from '../../client/landing/review.js';
 import { status } from '../../client/status.js';
 import * as swarms from '../../client/swarms/swarms.js';
 

@@ -1,9 +1,9 @@
 // All that the page can ask for. The browser's code takes its types from here.
+import { timeline } from '../../client/agents/timeline.js';
 import { changeStamp } from '../../client/changes.js';
 import * as hive from '../../client/index.js';
 import { lastReport, listNeeds, showCase } from '../../client/issues/needs.js';
 import { readSwarmLog } from '../../client/swarms/log.js';
-import { timeline } from '../../client/agents/timeline.js';
 
 /** By GET, so none of these may change anything. */
 export const reads = {

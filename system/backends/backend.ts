@@ -1,4 +1,4 @@
-import type { Session, Setback, Usage } from '../../domain/agents/agent.js';
+import type { Session, Unavailability, Usage } from '../../domain/agents/agent.js';
 import type { Child } from '../processes/supervisor.js';
 
 /**
@@ -57,4 +57,4 @@ export type Ending =
   | { kind: 'crashed'; reason: string }
   /** The program stopped itself at `budgetUsd`. */
   | { kind: 'over_budget' }
-  | Setback;
+  | Unavailability;

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import type { Setback } from '../../domain/agents/agent.js';
+import type { Unavailability } from '../../domain/agents/agent.js';
 import type { Backend, Turn } from './backend.js';
 import { claudeArguments } from './claude/arguments.js';
 import { endingOfResult, endingOfRetry, endingOfSandbox, type ClaudeEnding } from './claude/endings.js';
@@ -74,11 +74,11 @@ class Run {
     }
   }
 
-  private giveUpOn(setback: Setback | undefined): void {
-    if (!setback) return;
+  private giveUpOn(unavailability: Unavailability | undefined): void {
+    if (!unavailability) return;
     // An interrupted turn still gives a result, with the exact cost.
     this.ask('interrupt');
-    this.end(setback);
+    this.end(unavailability);
   }
 
   private turnStarted(): void {

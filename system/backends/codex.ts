@@ -59,8 +59,8 @@ class Run {
       this.state = { is: 'working', turnId: params.turn.id };
       this.advance();
     }
-    const setback = method === 'error' && params.willRetry && endingOfRetry(params.error, ++this.failures);
-    if (setback) this.end(setback);
+    const unavailability = method === 'error' && params.willRetry && endingOfRetry(params.error, ++this.failures);
+    if (unavailability) this.end(unavailability);
   }
 
   private turnCompleted({ status, error }: CodexTurn): void {

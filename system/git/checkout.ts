@@ -1,5 +1,5 @@
 // The user's checkout is theirs. All that hive ever does to it is a fast-forward.
-import { lstatSync, readdirSync, existsSync } from 'node:fs';
+import { existsSync, lstatSync, readdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { HiveError } from '../../domain/errors.js';
 import { readExcerpt } from '../files.js';

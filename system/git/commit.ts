@@ -5,22 +5,22 @@ import type { Cause, Work } from '../../domain/issues/issue.js';
 import { listSome } from '../../domain/text.js';
 import { isDiskFull, readExcerpt } from '../files.js';
 import { runShell, type ShellResult } from '../processes/shell.js';
-import type { Site } from '../project.js';
-import { asPattern } from './prepare.js';
+import type { ProjectContext } from '../project.js';
 import { git, gitFields } from './git.js';
 import { saveWorktree, type Worktree } from './pool.js';
+import { asPattern } from './prepare.js';
 import { clearLocks, privatePaths, settleHead, stage, UNFINISHED, type Staged } from './staging.js';
 import { whyLeftBehind } from './submodules.js';
 import { targetRef } from './target.js';
 
-export interface Fault {
+export interface WorkFailure {
   kind: 'failed';
   cause: Cause;
   reason: string;
   detail?: string;
 }
 
-export type Sealed = { kind: 'sealed'; work: Work & Staged } | Fault;
+export type Committed = { kind: 'committed'; work: Work & Staged } | WorkFailure;
 
 export interface Label {
   issue: string;
@@ -59,33 +59,44 @@ async function commitMessage({ path }: Worktree, range: string | undefined, labe
 const hooksPaths = new Map<string, Promise<string>>();
 
 /** The hooks of the user's checkout. Those in a worktree could have been rewritten by its agent, or never installed. */
-function hooksPath({ root }: Site): Promise<string> {
+function hooksPath({ root }: ProjectContext): Promise<string> {
   const ask = () => git(root, ['rev-parse', '--path-format=absolute', '--git-path', 'hooks'], { hooks: true });
   if (!hooksPaths.has(root)) hooksPaths.set(root, ask());
   return hooksPaths.get(root)!;
 }
 
 /** Gives the commit, or how the hooks refused it. Only hooks can hang or leave children, and so need watching. */
-async function commit(site: Site, cwd: string, input: string, signal?: AbortSignal): Promise<string | ShellResult> {
+async function commit(
+  context: ProjectContext,
+  cwd: string,
+  input: string,
+  signal?: AbortSignal,
+): Promise<string | ShellResult> {
   // The refinery makes the commit that lands, and signs that one.
   const args = ['commit', '--no-gpg-sign', '--cleanup=whitespace', '--file=-'];
-  const hooks = await hooksPath(site);
+  const hooks = await hooksPath(context);
   if (!COMMIT_HOOKS.some((hook) => existsSync(join(hooks, hook)))) {
     // It prints "[BRANCH COMMIT] SUBJECT".
     return /(\w{40,})\]/.exec(await git(cwd, args, { input, config: ['core.abbrev=no'] }))![1]!;
   }
   const config = [`core.hooksPath=${hooks}`, 'gc.auto=0', 'maintenance.auto=false'].flatMap((c) => ['-c', c]);
   const job = { command: 'git', args: [...config, ...args, '--quiet'], cwd, input, signal };
-  const result = await runShell(site, { ...job, timeoutMs: site.settings.git_timeout });
+  const result = await runShell(context, { ...job, timeoutMs: context.settings.git_timeout });
   return result.passed ? git(cwd, ['rev-parse', 'HEAD']) : result;
 }
 
-export async function seal(site: Site, worktree: Worktree, label: Label, signal?: AbortSignal): Promise<Sealed> {
+export async function commitWork(
+  context: ProjectContext,
+  worktree: Worktree,
+  label: Label,
+  signal?: AbortSignal,
+): Promise<Committed> {
   const { path } = worktree;
-  clearLocks(site, worktree);
+  clearLocks(context, worktree);
   const head = await settleHead(worktree);
   // The agent may have merged a newer target itself.
-  const base = head === worktree.base ? head : await git(path, ['merge-base', head, targetRef(site), worktree.base!]);
+  const base =
+    head === worktree.base ? head : await git(path, ['merge-base', head, targetRef(context), worktree.base!]);
   const { links, refused: unadded, ...staged } = await stage(worktree, base);
   const incomplete =
     unadded.length > 0
@@ -100,17 +111,17 @@ export async function seal(site: Site, worktree: Worktree, label: Label, signal?
 
   const input = await commitMessage(worktree, head === base ? undefined : `${base}..${head}`, label);
   if (head !== base) await git(path, ['reset', '--quiet', '--soft', base]);
-  const made = await commit(site, path, input, signal);
+  const made = await commit(context, path, input, signal);
   if (typeof made !== 'string') {
-    clearLocks(site, worktree);
+    clearLocks(context, worktree);
     await git(path, ['reset', '--quiet', '--soft', head]);
-    return fault('hook', "The repository's hooks refused the commit: git commit", made);
+    return failure('hook', "The repository's hooks refused the commit: git commit", made);
   }
-  if (base !== worktree.base) saveWorktree(site, worktree, { base });
-  return { kind: 'sealed', work: { commit: made, base, ...staged } };
+  if (base !== worktree.base) saveWorktree(context, worktree, { base });
+  return { kind: 'committed', work: { commit: made, base, ...staged } };
 }
 
-function fault(cause: Cause, what: string, { ending, output }: ShellResult): Fault {
+function failure(cause: Cause, what: string, { ending, output }: ShellResult): WorkFailure {
   if (isDiskFull(output)) throw new Error(output);
   return { kind: 'failed', cause, reason: `${what} ${ending}.`, detail: output };
 }
@@ -123,19 +134,19 @@ export interface Check {
 }
 
 /** Runs a command on sealed work, and removes what it leaves that would pass for part of the work. */
-export async function check(site: Site, worktree: Worktree, work: Work, { setting, env, ...job }: Check) {
-  const { [setting]: command, test_timeout: timeoutMs } = site.settings;
+export async function check(context: ProjectContext, worktree: Worktree, work: Work, { setting, env, ...job }: Check) {
+  const { [setting]: command, test_timeout: timeoutMs } = context.settings;
   if (!command) return undefined;
   const cwd = worktree.path;
-  const result = await runShell(site, {
+  const result = await runShell(context, {
     ...job,
     command,
     cwd,
     timeoutMs,
     env: { ...env, HIVE_BASE_COMMIT: work.base },
   });
-  clearLocks(site, worktree);
+  clearLocks(context, worktree);
   await git(cwd, ['reset', '--quiet', '--hard', work.commit]);
   await git(cwd, ['clean', '-fdq', ...privatePaths(worktree).map((path) => `--exclude=${asPattern(path)}`)]);
-  return result.passed ? undefined : fault('check', setting, result);
+  return result.passed ? undefined : failure('check', setting, result);
 }

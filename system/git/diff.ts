@@ -1,10 +1,10 @@
 import { execa } from 'execa';
 import type { Work } from '../../domain/issues/issue.js';
-import type { Place } from '../project.js';
+import type { ProjectLocation } from '../project.js';
 import { withoutRepository } from './environment.js';
 
 /** The start of the work's summary and patch. Git is stopped there, since a diff can be of any size. */
-export async function diffOf({ root }: Place, { base, commit }: Work, characters: number): Promise<string> {
+export async function diffOf({ root }: ProjectLocation, { base, commit }: Work, characters: number): Promise<string> {
   const args = ['-c', 'core.quotePath=false', 'diff-tree', '--stat', '--patch', '--find-renames', base, commit];
   const env = withoutRepository(process.env);
   const result = await execa('git', args, { cwd: root, env, extendEnv: false, maxBuffer: characters, reject: false });

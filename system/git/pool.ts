@@ -5,7 +5,7 @@ import { rm } from 'node:fs/promises';
 import { basename, join, resolve } from 'node:path';
 import { readJson, writeJson } from '../files.js';
 import { exclusively } from '../locks.js';
-import { projectPath, type Place } from '../project.js';
+import { projectPath, type ProjectLocation } from '../project.js';
 import { git } from './git.js';
 
 export interface Worktree {
@@ -22,26 +22,26 @@ export interface Worktree {
 }
 
 const FREE = 'free-';
-const leaseFile = (place: Place, name: string) => projectPath(place, 'leases', `${name}.json`);
+const leaseFile = (location: ProjectLocation, name: string) => projectPath(location, 'leases', `${name}.json`);
 
 export const isFree = ({ name }: Worktree) => name.startsWith(FREE);
 
-export function findWorktree(place: Place, name: string): Worktree | undefined {
-  const worktree = readJson<Worktree>(leaseFile(place, name));
+export function findWorktree(location: ProjectLocation, name: string): Worktree | undefined {
+  const worktree = readJson<Worktree>(leaseFile(location, name));
   return worktree && { ...worktree, name };
 }
 
-function leaseNames(place: Place): string[] {
-  mkdirSync(projectPath(place, 'leases'), { recursive: true });
-  return readdirSync(projectPath(place, 'leases')).flatMap((file) => /^(.+)\.json$/.exec(file)?.[1] ?? []);
+function leaseNames(location: ProjectLocation): string[] {
+  mkdirSync(projectPath(location, 'leases'), { recursive: true });
+  return readdirSync(projectPath(location, 'leases')).flatMap((file) => /^(.+)\.json$/.exec(file)?.[1] ?? []);
 }
 
-export function listWorktrees(place: Place, prefix = ''): Worktree[] {
-  return leaseNames(place).flatMap((name) => (name.startsWith(prefix) && findWorktree(place, name)) || []);
+export function listWorktrees(location: ProjectLocation, prefix = ''): Worktree[] {
+  return leaseNames(location).flatMap((name) => (name.startsWith(prefix) && findWorktree(location, name)) || []);
 }
 
-export function saveWorktree(place: Place, worktree: Worktree, changes: Partial<Worktree> = {}): void {
-  writeJson(leaseFile(place, worktree.name), Object.assign(worktree, changes));
+export function saveWorktree(location: ProjectLocation, worktree: Worktree, changes: Partial<Worktree> = {}): void {
+  writeJson(leaseFile(location, worktree.name), Object.assign(worktree, changes));
 }
 
 /** The worktree's own directory inside the repository's git directory. */
@@ -52,40 +52,40 @@ export function adminDir({ path }: Worktree): string {
 export const isIntact = (worktree: Worktree) =>
   existsSync(join(worktree.path, '.git')) && existsSync(adminDir(worktree));
 
-export function takeOver(place: Place, from: string, name: string): Worktree | undefined {
+export function takeOver(location: ProjectLocation, from: string, name: string): Worktree | undefined {
   try {
-    renameSync(leaseFile(place, from), leaseFile(place, name));
+    renameSync(leaseFile(location, from), leaseFile(location, name));
   } catch {
     return undefined;
   }
-  return findWorktree(place, name);
+  return findWorktree(location, name);
 }
 
-function takeFree(place: Place, name: string): Worktree | undefined {
-  for (const free of leaseNames(place).filter((lease) => lease.startsWith(FREE))) {
-    const taken = takeOver(place, free, name);
+function takeFree(location: ProjectLocation, name: string): Worktree | undefined {
+  for (const free of leaseNames(location).filter((lease) => lease.startsWith(FREE))) {
+    const taken = takeOver(location, free, name);
     if (taken) return taken;
   }
   return undefined;
 }
 
-function newPath(place: Place): string {
-  mkdirSync(projectPath(place, 'worktrees'), { recursive: true });
-  const taken = listWorktrees(place).map(({ path }) => basename(path));
-  const numbers = [...taken, ...readdirSync(projectPath(place, 'worktrees'))].map((name) => Number(name) || 0);
-  return projectPath(place, 'worktrees', String(Math.max(0, ...numbers) + 1));
+function newPath(location: ProjectLocation): string {
+  mkdirSync(projectPath(location, 'worktrees'), { recursive: true });
+  const taken = listWorktrees(location).map(({ path }) => basename(path));
+  const numbers = [...taken, ...readdirSync(projectPath(location, 'worktrees'))].map((name) => Number(name) || 0);
+  return projectPath(location, 'worktrees', String(Math.max(0, ...numbers) + 1));
 }
 
 /** The worktree of that name: the one it already has, a free one, or a new one with nothing checked out yet. */
-export async function leaseWorktree(place: Place, name: string, commit: string): Promise<Worktree> {
-  const existing = findWorktree(place, name) ?? takeFree(place, name);
+export async function leaseWorktree(location: ProjectLocation, name: string, commit: string): Promise<Worktree> {
+  const existing = findWorktree(location, name) ?? takeFree(location, name);
   if (existing && isIntact(existing)) return existing;
   // A folder that has lost its link to git may still hold someone's edits, so it stays for `hive cleanup` to show.
-  const worktree = { name, path: newPath(place) };
-  saveWorktree(place, worktree);
+  const worktree = { name, path: newPath(location) };
+  saveWorktree(location, worktree);
   // Two at once would race on git's own locks.
-  await exclusively(`worktrees ${place.gitDir}`, async () => {
-    await git(place.root, [
+  await exclusively(`worktrees ${location.gitDir}`, async () => {
+    await git(location.root, [
       'worktree',
       'add',
       '--quiet',
@@ -101,17 +101,17 @@ export async function leaseWorktree(place: Place, name: string, commit: string):
   return worktree;
 }
 
-export async function removeWorktree(place: Place, worktree: Worktree): Promise<void> {
+export async function removeWorktree(location: ProjectLocation, worktree: Worktree): Promise<void> {
   const admin = isIntact(worktree) ? adminDir(worktree) : undefined;
   await rm(worktree.path, { recursive: true, force: true });
   if (admin) await rm(admin, { recursive: true, force: true });
-  rmSync(leaseFile(place, worktree.name), { force: true });
+  rmSync(leaseFile(location, worktree.name), { force: true });
 }
 
 /** Its HEAD must be detached, and nothing in it of value. Beyond `keep` free ones it is removed. */
-export async function returnWorktree(place: Place, worktree: Worktree, keep: number): Promise<void> {
-  const free = leaseNames(place).filter((name) => name.startsWith(FREE));
-  if (free.length >= keep || !isIntact(worktree)) return removeWorktree(place, worktree);
-  saveWorktree(place, worktree, { checkedOutFor: undefined });
-  takeOver(place, worktree.name, FREE + basename(worktree.path));
+export async function returnWorktree(location: ProjectLocation, worktree: Worktree, keep: number): Promise<void> {
+  const free = leaseNames(location).filter((name) => name.startsWith(FREE));
+  if (free.length >= keep || !isIntact(worktree)) return removeWorktree(location, worktree);
+  saveWorktree(location, worktree, { checkedOutFor: undefined });
+  takeOver(location, worktree.name, FREE + basename(worktree.path));
 }

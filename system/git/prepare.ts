@@ -6,7 +6,7 @@ import { execa } from 'execa';
 import { readExcerpt } from '../files.js';
 import { withPort } from '../processes/ports.js';
 import { runShell, type ShellJob, type ShellResult } from '../processes/shell.js';
-import type { Site } from '../project.js';
+import type { ProjectContext } from '../project.js';
 import { git, gitFields } from './git.js';
 import { adminDir, saveWorktree, type Worktree } from './pool.js';
 import { updateSubmodules } from './submodules.js';
@@ -49,7 +49,7 @@ async function isUntouched(worktree: Worktree, paths: string[]): Promise<boolean
 }
 
 /** Ignored files of the user's checkout that match the patterns, which are written as in `.gitignore`. */
-async function copyFiles({ root, settings }: Site, { path }: Worktree): Promise<string[]> {
+async function copyFiles({ root, settings }: ProjectContext, { path }: Worktree): Promise<string[]> {
   const listed = readExcerpt(join(root, '.worktreeinclude'), 65_536)?.text.split('\n') ?? [];
   const patterns = settings.copy_files ?? listed.map((line) => line.trim()).filter((line) => /^[^#]/.test(line));
   if (patterns.length === 0) return [];
@@ -65,37 +65,39 @@ async function copyFiles({ root, settings }: Site, { path }: Worktree): Promise<
 /** What can end `setup_command`, and where its output goes. */
 export type Oversight = Pick<ShellJob, 'signal' | 'log'>;
 
-export interface Furnishing extends Oversight {
+export interface Preparation extends Oversight {
   /** First remove all that an earlier user of the worktree left, but for an untouched install and `cache_paths`. */
   clean: boolean;
 }
 
 /** Gives the result of `setup_command` if that failed. */
-export async function furnish(
-  site: Site,
+export async function prepareWorktree(
+  context: ProjectContext,
   worktree: Worktree,
-  { clean, ...oversight }: Furnishing,
+  { clean, ...oversight }: Preparation,
 ): Promise<ShellResult | undefined> {
-  const { setup_command: command, cache_paths: caches, test_timeout: timeoutMs } = site.settings;
+  const { setup_command: command, cache_paths: caches, test_timeout: timeoutMs } = context.settings;
   const key = command && (await setUpKey(command, worktree));
   if (clean) {
     const { setUp } = worktree;
     const kept = setUp && setUp.key === key && (await isUntouched(worktree, setUp.paths)) ? setUp : undefined;
-    if (kept !== setUp) saveWorktree(site, worktree, { setUp: undefined });
+    if (kept !== setUp) saveWorktree(context, worktree, { setUp: undefined });
     await git(worktree.path, ['clean', '-ffdxq', ...excluding([...caches, ...(kept?.paths.map(asPattern) ?? [])])]);
   }
-  await updateSubmodules(site, worktree.path, site.root, clean);
-  const copied = [...new Set([...(await copyFiles(site, worktree)), ...((!clean && worktree.copied) || [])])];
-  if (copied.join() !== (worktree.copied ?? []).join()) saveWorktree(site, worktree, { copied });
+  await updateSubmodules(context, worktree.path, context.root, clean);
+  const copied = [...new Set([...(await copyFiles(context, worktree)), ...((!clean && worktree.copied) || [])])];
+  if (copied.join() !== (worktree.copied ?? []).join()) saveWorktree(context, worktree, { copied });
   if (!command || !key || worktree.setUp?.key === key) return undefined;
 
   const strays = () => gitFields(worktree.path, ['ls-files', '-z', '--others', '--directory', ...excluding(caches)]);
   const before = new Set(clean ? copied : await strays());
-  const result = await withPort((env) => runShell(site, { command, cwd: worktree.path, env, timeoutMs, ...oversight }));
+  const result = await withPort((env) =>
+    runShell(context, { command, cwd: worktree.path, env, timeoutMs, ...oversight }),
+  );
   if (!result.passed) return result;
   const made = (await strays()).filter((path) => !before.has(path));
   writeFileSync(stampFile(worktree), key);
-  saveWorktree(site, worktree, { setUp: { key, paths: [...new Set([...(worktree.setUp?.paths ?? []), ...made])] } });
+  saveWorktree(context, worktree, { setUp: { key, paths: [...new Set([...(worktree.setUp?.paths ?? []), ...made])] } });
   return undefined;
 }
 

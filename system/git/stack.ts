@@ -1,16 +1,23 @@
-// Stacks sealed commits on one another without a checkout.
+// Stacks finished work, a commit each, on one another without a checkout.
 import { HiveError } from '../../domain/errors.js';
 import type { Work } from '../../domain/issues/issue.js';
 import { runShell } from '../processes/shell.js';
-import type { Site } from '../project.js';
+import type { ProjectContext } from '../project.js';
 import { changesBetween, type Change } from './checkout.js';
 import { git, gitConfig, gitFields, gitResult } from './git.js';
 
 export type Applied = { kind: 'clean'; tree: string; changes: Change[] } | { kind: 'conflict'; files: string[] };
 
+export interface Stacker {
+  /** The work's changes on top of a commit, as a tree. */
+  apply(work: Work, onto: string): Promise<Applied>;
+  /** A commit of that tree, with the work's message. */
+  commit(work: Work, tree: string, parent: string): Promise<string>;
+}
+
 /** What all of a train's commits need to know, asked of git once. */
-export async function stacker(site: Site, tip: string, works: Work[]) {
-  const { root } = site;
+export async function stacker(context: ProjectContext, tip: string, works: Work[]): Promise<Stacker> {
+  const { root } = context;
   const input = (ids: string[]) => ({ input: `${ids.join('\n')}\n` });
   const [signs, offTarget, log] = await Promise.all([
     gitConfig(root, '--type=bool', 'commit.gpgSign'),
@@ -35,7 +42,7 @@ export async function stacker(site: Site, tip: string, works: Work[]) {
     const [args, message] = [['commit-tree', tree, '-p', parent], messages.get(work.commit)!];
     if (signs !== 'true') return git(root, args, { input: message });
     const job = { command: 'git', args: [...args, '-S'], cwd: root, input: message };
-    const { passed, ending, output } = await runShell(site, { ...job, timeoutMs: site.settings.git_timeout });
+    const { passed, ending, output } = await runShell(context, { ...job, timeoutMs: context.settings.git_timeout });
     const id = /^[0-9a-f]{40,}$/m.exec(output)?.[0];
     if (passed && id) return id;
     throw new HiveError(`commit.gpgSign is set, but signing ${ending}. Unlock or mend the signing key. ${output}`);

@@ -2,7 +2,7 @@
 import { copyFileSync, existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { leftovers } from '../backends/leftovers.js';
-import type { Place } from '../project.js';
+import type { ProjectLocation } from '../project.js';
 import { git, gitFields, gitResult, isAncestor, resolveCommit, type GitOptions } from './git.js';
 import { adminDir, type Worktree } from './pool.js';
 
@@ -30,8 +30,8 @@ export function isPrivate(worktree: Worktree, file: string): boolean {
 }
 
 /** Only call it when every process in the worktree has been ended: then any lock is stale. */
-export function clearLocks(place: Place, worktree: Worktree): void {
-  const branchLock = join(place.gitDir, 'refs', 'heads', `${branchOf(worktree.name)}.lock`);
+export function clearLocks(location: ProjectLocation, worktree: Worktree): void {
+  const branchLock = join(location.gitDir, 'refs', 'heads', `${branchOf(worktree.name)}.lock`);
   for (const lock of ['index.lock', 'HEAD.lock', 'ORIG_HEAD.lock'])
     rmSync(join(adminDir(worktree), lock), { force: true });
   rmSync(branchLock, { force: true });

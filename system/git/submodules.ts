@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { HiveError } from '../../domain/errors.js';
 import { listSome } from '../../domain/text.js';
 import { runShell } from '../processes/shell.js';
-import type { Site } from '../project.js';
+import type { ProjectContext } from '../project.js';
 import { git, gitConfig, gitFields } from './git.js';
 
 /** `module` is its section in git's config. */
@@ -38,7 +38,12 @@ export async function whyLeftBehind(path: string, changedLinks: string[]): Promi
  * Checks out a worktree's submodules, from the user's own copies where they have them: that needs no network, and
  * finds unpushed commits. `--init` would write to the shared git config, so its settings are passed with `-c`.
  */
-export async function updateSubmodules(site: Site, path: string, original: string, clean: boolean): Promise<void> {
+export async function updateSubmodules(
+  context: ProjectContext,
+  path: string,
+  original: string,
+  clean: boolean,
+): Promise<void> {
   for (const { module, folder } of await listSubmodules(path)) {
     if (!(await git(path, ['ls-files', '--', `:(literal)${folder}`]))) continue;
     const [own, users] = [join(path, folder), join(original, folder)];
@@ -47,7 +52,7 @@ export async function updateSubmodules(site: Site, path: string, original: strin
       const settings = [`${module}.active=true`, ...config].flatMap((setting) => ['-c', setting]);
       const args = [...settings, 'submodule', 'update', '--checkout', ...(clean ? ['--force'] : []), '--', folder];
       const env = { GIT_TERMINAL_PROMPT: '0' };
-      return runShell(site, { command: 'git', args, cwd: path, env, timeoutMs: site.settings.git_timeout });
+      return runShell(context, { command: 'git', args, cwd: path, env, timeoutMs: context.settings.git_timeout });
     };
     const hasCopy = existsSync(join(users, '.git'));
     let updated = await (hasCopy ? update(`${module}.url=${users}`, 'protocol.file.allow=always') : update());
@@ -58,6 +63,6 @@ export async function updateSubmodules(site: Site, path: string, original: strin
     if (!updated.passed) throw new HiveError(`The submodule ${folder} cannot be checked out: ${updated.output}`);
 
     if (clean) await git(own, ['clean', '-ffdxq']);
-    await updateSubmodules(site, own, users, clean);
+    await updateSubmodules(context, own, users, clean);
   }
 }

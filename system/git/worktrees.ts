@@ -2,8 +2,7 @@
 import { basename } from 'node:path';
 import { HiveError } from '../../domain/errors.js';
 import { exclusively } from '../locks.js';
-import type { Site } from '../project.js';
-import { checkOut, furnish, type Oversight } from './prepare.js';
+import type { ProjectContext } from '../project.js';
 import { git, gitFields, gitResult, isAncestor } from './git.js';
 import {
   adminDir,
@@ -15,6 +14,7 @@ import {
   saveWorktree,
   type Worktree,
 } from './pool.js';
+import { checkOut, prepareWorktree, type Oversight } from './prepare.js';
 import {
   branchOf,
   clearLocks,
@@ -33,11 +33,11 @@ import { targetTip, targetTipAnd } from './target.js';
 const INNER_REPOSITORY = /^[12u] .. S|^\? .*\/$/;
 
 /** Enough for the agents at work and for those whose work waits at the refinery. */
-const poolSize = (site: Site) => 4 * site.settings.max_agents;
+const poolSize = (context: ProjectContext) => 4 * context.settings.max_agents;
 
 /** Two agents never share a worktree, even when Temporal has given one up for lost. */
-export function inWorktree<T>(site: Site, name: string, work: () => Promise<T>): Promise<T> {
-  return exclusively(`worktree ${site.project} ${name}`, work);
+export function inWorktree<T>(context: ProjectContext, name: string, work: () => Promise<T>): Promise<T> {
+  return exclusively(`worktree ${context.project} ${name}`, work);
 }
 
 export interface Opened {
@@ -47,34 +47,34 @@ export interface Opened {
 }
 
 /** The worktree of that name as it was left, else a clean one: from its branch if that survives, else from the target. */
-export async function openWorktree(site: Site, name: string, oversight?: Oversight): Promise<Opened> {
-  const known = findWorktree(site, name);
+export async function openWorktree(context: ProjectContext, name: string, oversight?: Oversight): Promise<Opened> {
+  const known = findWorktree(context, name);
   if (known?.checkedOutFor === name && isIntact(known)) {
-    clearLocks(site, known);
+    clearLocks(context, known);
     return { worktree: known, resumed: true };
   }
-  const [tip, earlier] = await targetTipAnd(site, `refs/heads/${branchOf(name)}`);
-  const worktree = await leaseWorktree(site, name, tip);
-  const base = earlier ? await git(site.root, ['merge-base', earlier, tip]) : tip;
+  const [tip, earlier] = await targetTipAnd(context, `refs/heads/${branchOf(name)}`);
+  const worktree = await leaseWorktree(context, name, tip);
+  const base = earlier ? await git(context.root, ['merge-base', earlier, tip]) : tip;
   const resumed = earlier !== undefined && earlier !== base;
-  clearLocks(site, worktree);
+  clearLocks(context, worktree);
   // Set-up is tried on the target, since one that only the work breaks must not hold up everything else.
   await checkOut(worktree, tip, resumed ? undefined : branchOf(name));
-  const failed = await furnish(site, worktree, { clean: true, ...oversight });
+  const failed = await prepareWorktree(context, worktree, { clean: true, ...oversight });
   if (failed) throw new HiveError(`setup_command ${failed.ending}.\n${failed.output}`);
   if (resumed) {
     await checkOut(worktree, earlier, branchOf(name));
-    await furnish(site, worktree, { clean: false, ...oversight });
+    await prepareWorktree(context, worktree, { clean: false, ...oversight });
   }
-  saveWorktree(site, worktree, { checkedOutFor: name, base: resumed ? base : tip });
+  saveWorktree(context, worktree, { checkedOutFor: name, base: resumed ? base : tip });
   return { worktree, resumed };
 }
 
 /** Brings the work up to the target's tip. Gives the files in which a conflict is then in place. */
-export async function catchUp(site: Site, worktree: Worktree, oversight: Oversight): Promise<string[]> {
+export async function catchUp(context: ProjectContext, worktree: Worktree, oversight: Oversight): Promise<string[]> {
   const { path } = worktree;
   const unmerged = () => gitFields(path, ['diff', '--name-only', '-z', '--diff-filter=U']);
-  const [tip, unresolved] = await Promise.all([targetTip(site), unmerged()]);
+  const [tip, unresolved] = await Promise.all([targetTip(context), unmerged()]);
   if (unresolved.length > 0 || tip === worktree.base) return unresolved;
 
   await settleHead(worktree);
@@ -89,28 +89,28 @@ export async function catchUp(site: Site, worktree: Worktree, oversight: Oversig
       expect: [1],
     });
   }
-  saveWorktree(site, worktree, { base: tip });
+  saveWorktree(context, worktree, { base: tip });
   // If set-up fails now, the work itself may be why, and that is for the agent to find.
-  await furnish(site, worktree, { clean: false, ...oversight });
+  await prepareWorktree(context, worktree, { clean: false, ...oversight });
   return unmerged();
 }
 
 /** A checkout for an agent that only reads. Whatever it changes is dropped. */
 export async function withScratchWorktree<T>(
-  site: Site,
+  context: ProjectContext,
   { name, commit, ...oversight }: { name: string; commit?: string } & Oversight,
   work: (worktree: Worktree) => Promise<T>,
 ): Promise<T> {
-  const at = commit ?? (await targetTip(site));
-  const worktree = await leaseWorktree(site, name, at);
+  const at = commit ?? (await targetTip(context));
+  const worktree = await leaseWorktree(context, name, at);
   try {
-    clearLocks(site, worktree);
+    clearLocks(context, worktree);
     await checkOut(worktree, at);
     // Reading needs no set-up, so one that fails stops nobody here.
-    await furnish(site, worktree, { clean: true, ...oversight });
+    await prepareWorktree(context, worktree, { clean: true, ...oversight });
     return await work(worktree);
   } finally {
-    await returnWorktree(site, worktree, poolSize(site));
+    await returnWorktree(context, worktree, poolSize(context));
   }
 }
 
@@ -129,29 +129,29 @@ async function keepWorkBeyond(worktree: Worktree, commit: string): Promise<boole
 }
 
 /** Gives a worktree back, unless work would be lost. Anything beyond the commit that has `landed` stays on a ref. */
-export async function retire(site: Site, worktree: Worktree, landed?: string): Promise<void> {
+export async function retire(context: ProjectContext, worktree: Worktree, landed?: string): Promise<void> {
   const branch = `refs/heads/${branchOf(worktree.name)}`;
   if (worktree.checkedOutFor !== worktree.name || !isIntact(worktree)) return;
-  clearLocks(site, worktree);
+  clearLocks(context, worktree);
   if (!(await keepWorkBeyond(worktree, landed ?? worktree.base!))) return;
   const head = `worktrees/${basename(adminDir(worktree))}/HEAD`;
-  await git(site.root, ['update-ref', '--no-deref', '--stdin'], {
+  await git(context.root, ['update-ref', '--no-deref', '--stdin'], {
     input: `update ${head} ${head}\ndelete ${branch}\n`,
   });
-  await returnWorktree(site, worktree, poolSize(site));
+  await returnWorktree(context, worktree, poolSize(context));
 }
 
 /** Retires those of an issue's worktrees whose names `which` accepts. */
 export async function retireWorktrees(
-  site: Site,
+  context: ProjectContext,
   issue: string,
   which: (name: string) => boolean,
   landed?: { name: string; commit: string },
 ): Promise<void> {
-  for (const { name } of listWorktrees(site, `${issue}-`).filter(({ name }) => which(name))) {
-    await inWorktree(site, name, async () => {
-      const worktree = findWorktree(site, name);
-      if (worktree) await retire(site, worktree, name === landed?.name ? landed.commit : undefined);
+  for (const { name } of listWorktrees(context, `${issue}-`).filter(({ name }) => which(name))) {
+    await inWorktree(context, name, async () => {
+      const worktree = findWorktree(context, name);
+      if (worktree) await retire(context, worktree, name === landed?.name ? landed.commit : undefined);
     });
   }
 }

@@ -1,17 +1,17 @@
 import { createHash } from 'node:crypto';
 import { formatDuration } from '../../domain/time.js';
-import { projectPath, type Place } from '../project.js';
+import { projectPath, type ProjectLocation } from '../project.js';
 import { whileAwake } from './clock.js';
 import { OutputLog } from './log.js';
 import { describeExit, Supervisor } from './supervisor.js';
 
 /** The variable that marks the processes which this project's worker starts. */
-export function ownerMark(place: Place): string {
-  return `HIVE_OWNER_${createHash('sha256').update(projectPath(place)).digest('hex').slice(0, 12)}`;
+export function ownerMark(location: ProjectLocation): string {
+  return `HIVE_OWNER_${createHash('sha256').update(projectPath(location)).digest('hex').slice(0, 12)}`;
 }
 
-export function supervise(place: Place, cwd: string, env: NodeJS.ProcessEnv = {}): Supervisor {
-  return new Supervisor(ownerMark(place), cwd, { ...process.env, HIVE_PROJECT_DIR: place.root, ...env });
+export function supervise(location: ProjectLocation, cwd: string, env: NodeJS.ProcessEnv = {}): Supervisor {
+  return new Supervisor(ownerMark(location), cwd, { ...process.env, HIVE_PROJECT_DIR: location.root, ...env });
 }
 
 export interface ShellJob {
@@ -35,10 +35,10 @@ export interface ShellResult {
 }
 
 /** Runs a command that may hang or leave children behind: tests, set-up, hooks, a push. Throws only when aborted. */
-export async function runShell(place: Place, job: ShellJob): Promise<ShellResult> {
+export async function runShell(location: ProjectLocation, job: ShellJob): Promise<ShellResult> {
   job.signal?.throwIfAborted();
-  const supervisor = supervise(place, job.cwd, job.env);
-  const log = new OutputLog(job.log ?? projectPath(place, 'logs', 'commands.log'));
+  const supervisor = supervise(location, job.cwd, job.env);
+  const log = new OutputLog(job.log ?? projectPath(location, 'logs', 'commands.log'));
   const child = supervisor.launch(job.command, job.args);
   for (const stream of [child.stdout, child.stderr])
     stream.setEncoding('utf8').on('data', (text: string) => log.write(text));

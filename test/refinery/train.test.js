@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { refineryActivities } from '../../activities/landing/refinery.js';
 import { greenMark } from '../../activities/landing/verdicts.js';
+import { openRepository } from '../../system/git/repository.js';
 import { getIssue } from '../../ledger/issues/issues.js';
 import { put, until } from '../support/project.js';
 import { NO_BAD_FILES, NO_LADDER, userCommits, yard } from '../support/yard.js';
@@ -177,12 +178,15 @@ test('a train does not land on the strength of no test, or of another test comma
   const shop = yard();
   await shop.startHeld();
   const [id] = await shop.queue('touch bad');
-  const [site, { ledger }] = [shop.opened.site(), shop.opened];
+  const [context, { ledger }] = [shop.opened.context(), shop.opened];
   const { epoch, progress } = getIssue(ledger, id);
   const { base, commit } = progress.work;
   for (const mark of [undefined, greenMark({ settings: { test_command: 'true' } }, commit)])
-    expect(await refineryActivities(site, ledger).landTrain({ base, cars: [{ id, epoch, commit }] }, mark)).toBe(
-      'changed',
-    );
+    expect(
+      await refineryActivities({ context, ledger, repository: openRepository(context) }).landTrain(
+        { base, cars: [{ id, epoch, commit }] },
+        mark,
+      ),
+    ).toBe('changed');
   expect([shop.git('rev-parse', 'HEAD'), await shop.events('needs_person')]).toEqual([base, []]);
 });

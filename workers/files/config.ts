@@ -2,19 +2,19 @@
 import { existsSync, readdirSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { parse } from 'smol-toml';
+import { buildTeam, teamFile } from '../../domain/agents/team.js';
 import type { Config } from '../../domain/config.js';
 import { InputError, messageOf } from '../../domain/errors.js';
 import { plainKey } from '../../domain/fields.js';
 import { limits } from '../../domain/limits.js';
 import { isForeignKey, settingKeys, settingsSchema, type SettingKey } from '../../domain/settings.js';
-import { buildTeam, teamFile } from '../../domain/agents/team.js';
 import { firstLine } from '../../domain/text.js';
 import { validate } from '../../domain/validate.js';
-import type { Place } from '../../system/project.js';
+import type { ProjectLocation } from '../../system/project.js';
 import { readUserFile } from './user-files.js';
 import { parseYaml } from './yaml-files.js';
 
-type Where = Pick<Place, 'home' | 'root'>;
+type Where = Pick<ProjectLocation, 'hiveHome' | 'root'>;
 
 interface Layer {
   name: 'global' | 'project' | 'environment';
@@ -38,9 +38,9 @@ function findFile(path: string): string | undefined {
   return other ? join(dirname(path), other) : undefined;
 }
 
-function configFiles({ home, root }: Where) {
+function configFiles({ hiveHome, root }: Where) {
   const [global, project, team] = [
-    join(home, 'config.toml'),
+    join(hiveHome, 'config.toml'),
     join(root, '.hive.toml'),
     join(root, '.hive', 'team.yaml'),
   ].map(findFile);

@@ -5,16 +5,16 @@ import { join } from 'node:path';
 import type { invokeGit } from '../../system/git/invoke.js';
 import { packageRoot } from '../../system/project.js';
 
-export type Order = { id: number; args: Parameters<typeof invokeGit> };
-export type Receipt = { id: number } & ({ result: Awaited<ReturnType<typeof invokeGit>> } | { error: string });
+export type GitCall = { id: number; args: Parameters<typeof invokeGit> };
+export type GitReply = { id: number } & ({ result: Awaited<ReturnType<typeof invokeGit>> } | { error: string });
 
 /** Once dismissed, the clerk finishes what it has begun, and no further order is answered. */
-export function gitClerk(env: NodeJS.ProcessEnv): { run: typeof invokeGit; dismiss: () => void } {
-  let isDismissed = false;
-  const open = new Map<number, (receipt: Receipt) => void>();
-  let [clerk, orders]: [ChildProcess | undefined, number] = [undefined, 0];
+export function gitProcess(env: NodeJS.ProcessEnv): { run: typeof invokeGit; stop: () => void } {
+  let isStopped = false;
+  const open = new Map<number, (reply: GitReply) => void>();
+  let [gitRunner, calls]: [ChildProcess | undefined, number] = [undefined, 0];
 
-  function hire(): ChildProcess {
+  function start(): ChildProcess {
     // In a group of its own, Ctrl-C does not cut a git command short.
     const child = fork(join(packageRoot, 'dist', 'git-process.js'), {
       execArgv: ['--max-semi-space-size=1', '--heap-growing-percent=20', '--no-opt'],
@@ -22,30 +22,30 @@ export function gitClerk(env: NodeJS.ProcessEnv): { run: typeof invokeGit; dismi
       detached: true,
     });
     const onGone = () => {
-      if (clerk !== child || isDismissed) return;
-      clerk = undefined;
+      if (gitRunner !== child || isStopped) return;
+      gitRunner = undefined;
       for (const [id, settle] of open) settle({ id, error: 'The process that runs git has ended.' });
     };
     return child
-      .on('message', (receipt: Receipt) => open.get(receipt.id)?.(receipt))
+      .on('message', (reply: GitReply) => open.get(reply.id)?.(reply))
       .on('exit', onGone)
       .on('error', onGone);
   }
 
-  clerk = hire();
+  gitRunner = start();
   const run: typeof invokeGit = async (...args) => {
-    const order: Order = { id: ++orders, args };
-    const receipt = await new Promise<Receipt>((settle) => {
-      open.set(order.id, settle);
-      if (!isDismissed) (clerk ??= hire()).send(order);
+    const call: GitCall = { id: ++calls, args };
+    const reply = await new Promise<GitReply>((settle) => {
+      open.set(call.id, settle);
+      if (!isStopped) (gitRunner ??= start()).send(call);
     });
-    open.delete(order.id);
-    if ('error' in receipt) throw new Error(receipt.error);
-    return receipt.result;
+    open.delete(call.id);
+    if ('error' in reply) throw new Error(reply.error);
+    return reply.result;
   };
-  function dismiss(): void {
-    isDismissed = true;
-    if (clerk?.connected) clerk.disconnect();
+  function stop(): void {
+    isStopped = true;
+    if (gitRunner?.connected) gitRunner.disconnect();
   }
-  return { run, dismiss };
+  return { run, stop };
 }

@@ -1,11 +1,11 @@
 // The clerk's program. It ends by itself when its worker is gone and its last git command has finished.
-import { invokeGit } from '../../system/git/invoke.js';
 import { messageOf } from '../../domain/errors.js';
-import type { Order, Receipt } from './index.js';
+import { invokeGit } from '../../system/git/invoke.js';
+import type { GitCall, GitReply } from './index.js';
 
-const send = (receipt: Receipt) => process.connected && process.send!(receipt, () => {});
+const send = (reply: GitReply) => process.connected && process.send!(reply, () => {});
 
-process.on('message', ({ id, args }: Order) => {
+process.on('message', ({ id, args }: GitCall) => {
   invokeGit(...args).then(
     (result) => send({ id, result }),
     (error: unknown) => send({ id, error: messageOf(error) }),

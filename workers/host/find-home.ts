@@ -1,15 +1,15 @@
 // A project's id is partly random, so a clone finds its home by asking the hives on the server what they land on.
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { resolveCommit } from '../../system/git/git.js';
-import { targetTip } from '../../system/git/target.js';
 import type { Introduction } from '../../activities/hosts/calls.js';
-import type { Site } from '../../system/project.js';
 import { InputError, messageOf } from '../../domain/errors.js';
 import { homeQueue, parseWorkflowId } from '../../domain/names.js';
 import { firstLine } from '../../domain/text.js';
 import { MINUTE, SECOND } from '../../domain/time.js';
 import manifest from '../../package.json' with { type: 'json' };
+import { resolveCommit } from '../../system/git/git.js';
+import { targetTip } from '../../system/git/target.js';
+import type { ProjectContext } from '../../system/project.js';
 import type { Temporal } from '../temporal/connection.js';
 
 const LOOK_MS = 250;
@@ -47,16 +47,16 @@ function introduce({ client }: Temporal, project: string): Promise<Introduction>
   });
 }
 
-async function whyNot(site: Site, { target, tip, version }: Introduction): Promise<string | undefined> {
+async function whyNot(context: ProjectContext, { target, tip, version }: Introduction): Promise<string | undefined> {
   if (!tip) return 'it has no push_remote, or cannot fetch from it.';
-  const failure = await targetTip({ ...site, target }).then(() => undefined, messageOf);
+  const failure = await targetTip({ ...context, target }).then(() => undefined, messageOf);
   if (failure) return `its branch cannot be had here. ${firstLine(failure)}`;
-  if (!(await resolveCommit(site.root, tip))) return 'its push_remote is another repository than this one.';
+  if (!(await resolveCommit(context.root, tip))) return 'its push_remote is another repository than this one.';
   return version === manifest.version ? undefined : `it runs hive ${version}, and this is ${manifest.version}.`;
 }
 
 /** Waits for a home that is not started yet. Nothing if the signal comes first. */
-export async function findHome(site: Site, temporal: Temporal, { home, signal, say }: Search) {
+export async function findHome(context: ProjectContext, temporal: Temporal, { home, signal, say }: Search) {
   const askedUntil = new Map<string, number>();
   const matches: (Introduction & { at: number })[] = [];
   const refusals = new Map<string, string>();
@@ -64,7 +64,7 @@ export async function findHome(site: Site, temporal: Temporal, { home, signal, s
   async function ask(project: string): Promise<void> {
     askedUntil.set(project, Infinity);
     const found = await introduce(temporal, project).catch(() => undefined);
-    const reason = found && (await whyNot(site, found));
+    const reason = found && (await whyNot(context, found));
     if (found && !reason) return void matches.push({ ...found, at: Date.now() });
     if (reason) refusals.set(project, `This clone cannot work for ${project}: ${reason}`);
     askedUntil.set(project, Date.now() + (found ? ASK_AGAIN_MS : 0));

@@ -2,16 +2,16 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { WithStartWorkflowOperation } from '@temporalio/client';
-import { OutOfTouch, type Caller, type Conclusion, type Desk, type News } from '../../activities/agents/home.js';
-import { readExcerpt } from '../../system/files.js';
+import { OutOfTouch, type Caller, type Conclusion, type Home, type News } from '../../activities/agents/home.js';
 import type { Answers, Greeting, HostCall, Welcome } from '../../activities/hosts/calls.js';
-import { runLog, type Site } from '../../system/project.js';
-import { messageOf } from '../../domain/errors.js';
 import { hostWorkflow, RELAY } from '../../domain/agents/hosts.js';
+import { messageOf } from '../../domain/errors.js';
 import { formatBytes } from '../../domain/limits.js';
 import { homeQueue } from '../../domain/names.js';
 import { firstLine } from '../../domain/text.js';
 import { formatDuration, SECOND } from '../../domain/time.js';
+import { readExcerpt } from '../../system/files.js';
+import { runLog, type ProjectContext } from '../../system/project.js';
 import type { Temporal } from '../temporal/connection.js';
 
 /** Temporal takes ten updates of one workflow at once, and a greeting must always get through. */
@@ -22,7 +22,7 @@ const OUTPUT_BYTES = 32 * 1024;
 /** A little below Temporal's limit for one payload. */
 const PAYLOAD_BYTES = 1_900_000;
 
-export class Relay implements Desk {
+export class Relay implements Home {
   /** The home's `heartbeat_timeout`, once it has said so. */
   patienceMs: number;
   private heardAt = 0;
@@ -31,10 +31,10 @@ export class Relay implements Desk {
   private readonly sent = new Map<string, number>();
 
   constructor(
-    private readonly site: Site,
+    private readonly context: ProjectContext,
     private readonly temporal: Temporal,
   ) {
-    this.patienceMs = site.settings.heartbeat_timeout;
+    this.patienceMs = context.settings.heartbeat_timeout;
   }
 
   async greet(greeting: Greeting): Promise<Welcome> {
@@ -53,8 +53,8 @@ export class Relay implements Desk {
     // A log that has shrunk was full, and has begun again.
     const unsent = size < sent ? size : size - sent;
     const taken = Math.min(unsent, OUTPUT_BYTES);
-    const gap = unsent > taken ? `\n[${formatBytes(unsent - taken)} of output are only on ${this.site.host}]\n` : '';
-    const output = gap + (readExcerpt(runLog(this.site, caller.run), taken, size - taken)?.text ?? '');
+    const gap = unsent > taken ? `\n[${formatBytes(unsent - taken)} of output are only on ${this.context.host}]\n` : '';
+    const output = gap + (readExcerpt(runLog(this.context, caller.run), taken, size - taken)?.text ?? '');
     const reply = await this.call({ kind: 'checkIn', caller, news: { ...news, output } });
     this.sent.set(caller.holder, size);
     return reply;
@@ -69,7 +69,7 @@ export class Relay implements Desk {
   }
 
   private logBytes({ run }: Caller): number {
-    return readExcerpt(runLog(this.site, run), 0)?.bytes ?? 0;
+    return readExcerpt(runLog(this.context, run), 0)?.bytes ?? 0;
   }
 
   /** Tries until it is answered, or until the home has answered nothing for long enough to have given this host up. */
@@ -95,7 +95,7 @@ export class Relay implements Desk {
 
   private update<Answer>(call: HostCall, updateId: string): Promise<Answer> {
     const { connection, client } = this.temporal;
-    const [project, id] = [this.site.project, this.site.host!];
+    const [project, id] = [this.context.project, this.context.host!];
     const startWorkflowOperation = new WithStartWorkflowOperation('host', {
       workflowId: hostWorkflow(project, id),
       workflowIdConflictPolicy: 'USE_EXISTING',

@@ -3,23 +3,24 @@ import { createHash, randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { hostname } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Desk } from '../../activities/agents/home.js';
+import { executeRun } from '../../activities/agents/execute.js';
+import type { Home } from '../../activities/agents/home.js';
 import { agentActivities } from '../../activities/agents/index.js';
-import { listWorktrees } from '../../system/git/pool.js';
-import { retireWorktrees } from '../../system/git/worktrees.js';
 import type { Welcome } from '../../activities/hosts/calls.js';
 import { dropCheckpoints } from '../../activities/hosts/checkpoints.js';
-import { endFamily } from '../../system/processes/family.js';
-import { ownerMark } from '../../system/processes/shell.js';
-import type { Site } from '../../system/project.js';
-import { HiveError, InputError } from '../../domain/errors.js';
 import { everyone } from '../../domain/agents/team.js';
+import { HiveError, InputError } from '../../domain/errors.js';
 import { count, firstLine } from '../../domain/text.js';
 import { SECOND } from '../../domain/time.js';
 import type { Ledger } from '../../ledger/ledger.js';
 import { listProjects } from '../../ledger/projects.js';
-import { repeat } from '../loops.js';
+import { listWorktrees } from '../../system/git/pool.js';
+import { retireWorktrees } from '../../system/git/worktrees.js';
+import { endFamily } from '../../system/processes/family.js';
+import { ownerMark } from '../../system/processes/shell.js';
+import type { ProjectContext } from '../../system/project.js';
 import { tryLock } from '../lock.js';
+import { repeat } from '../loops.js';
 import { connect, type Temporal } from '../temporal/connection.js';
 import { agentPoller, installRuntime } from '../temporal/pollers.js';
 import { workerPath } from '../worker-record.js';
@@ -32,26 +33,27 @@ const GOODBYE_MS = 3 * SECOND;
 /** How long a stop waits for the last checkpoints to reach a home that may be gone. */
 const WIND_DOWN_MS = 15 * SECOND;
 
-const machineOf = ({ home }: Site) => createHash('sha256').update(`${hostname()} ${home}`).digest('hex');
+const machineOf = ({ hiveHome }: ProjectContext) =>
+  createHash('sha256').update(`${hostname()} ${hiveHome}`).digest('hex');
 
 /** Two workers on one machine must not share a name. */
-const usualName = (site: Site) =>
-  `${/^[a-z\d][\w-]{0,40}/.exec(hostname().toLowerCase())?.[0] ?? 'host'}-${machineOf(site).slice(0, 4)}`;
+const usualName = (context: ProjectContext) =>
+  `${/^[a-z\d][\w-]{0,40}/.exec(hostname().toLowerCase())?.[0] ?? 'host'}-${machineOf(context).slice(0, 4)}`;
 
-function heldIssues(site: Site): string[] {
-  return [...new Set(listWorktrees(site).flatMap(({ name }) => /^(h-\w+)-\w+$/.exec(name)?.[1] ?? []))];
+function heldIssues(context: ProjectContext): string[] {
+  return [...new Set(listWorktrees(context).flatMap(({ name }) => /^(h-\w+)-\w+$/.exec(name)?.[1] ?? []))];
 }
 
-async function letGo(site: Site, finalized: Welcome['finalized']): Promise<void> {
+async function letGo(context: ProjectContext, finalized: Welcome['finalized']): Promise<void> {
   for (const { issue, host, landed } of finalized) {
-    await retireWorktrees(site, issue, () => true, landed);
+    await retireWorktrees(context, issue, () => true, landed);
     // The issue went on elsewhere, so this host may have pushed after the home cleared up.
-    if (host !== site.host) await dropCheckpoints(site, issue);
+    if (host !== context.host) await dropCheckpoints(context, issue);
   }
 }
 
 /** The relay, with a line on the terminal for each run. */
-function narrated(relay: Relay, say: Search['say']): Desk {
+function narrated(relay: Relay, say: Search['say']): Home {
   const subjects = new Map<string, string | null>();
   return {
     async begin(caller) {
@@ -75,29 +77,33 @@ function narrated(relay: Relay, say: Search['say']): Desk {
   };
 }
 
-async function serve(site: Site, temporal: Temporal, { signal, say }: Search): Promise<void> {
-  const relay = new Relay(site, temporal);
-  const agents = everyone(site.team).flatMap(({ id, command }) => (command ? [id] : []));
-  const offer = { id: site.host!, machine: machineOf(site), shift: randomUUID(), agents };
+async function serve(context: ProjectContext, temporal: Temporal, { signal, say }: Search): Promise<void> {
+  const relay = new Relay(context, temporal);
+  const agents = everyone(context.team).flatMap(({ id, command }) => (command ? [id] : []));
+  const offer = { id: context.host!, machine: machineOf(context), shift: randomUUID(), agents };
   const stopAgents = new AbortController();
-  const activities = agentActivities(site, narrated(relay, say), stopAgents.signal);
-  const poller = await agentPoller(site, temporal, `${process.pid}@host:${site.host}`, activities);
+  const activities = agentActivities(context, narrated(relay, say), executeRun, stopAgents.signal);
+  const poller = await agentPoller(context, temporal, `${process.pid}@host:${context.host}`, activities);
 
   let finalized: Welcome['finalized'] = [];
   let polling: Promise<void> | undefined;
   const ended = new AbortController();
   const until = AbortSignal.any([signal, ended.signal]);
   async function greet(): Promise<void> {
-    const welcome = await relay.greet({ ...offer, max_agents: site.settings.max_agents, issues: heldIssues(site) });
+    const welcome = await relay.greet({
+      ...offer,
+      max_agents: context.settings.max_agents,
+      issues: heldIssues(context),
+    });
     if (!welcome.accepted)
       return ended.abort(
-        new InputError(`Another machine works for ${site.project} as "${site.host}". Choose another --name.`),
+        new InputError(`Another machine works for ${context.project} as "${context.host}". Choose another --name.`),
       );
     finalized = welcome.finalized;
     if (polling || until.aborted) return;
     polling = poller.run().catch((error: unknown) => ended.abort(error));
     say(
-      `${site.host} works for ${site.project}, with ${count(site.settings.max_agents, 'slot')}. Ctrl-C hands its work back.`,
+      `${context.host} works for ${context.project}, with ${count(context.settings.max_agents, 'slot')}. Ctrl-C hands its work back.`,
     );
   }
   void repeat('reach the home', until, () => sleep(relay.patienceMs / GREETINGS_A_TIMEOUT), greet);
@@ -105,7 +111,7 @@ async function serve(site: Site, temporal: Temporal, { signal, say }: Search): P
     'free worktrees',
     until,
     () => sleep(SECOND),
-    () => letGo(site, finalized.splice(0)),
+    () => letGo(context, finalized.splice(0)),
   );
 
   if (!until.aborted) await once(until, 'abort');
@@ -120,22 +126,22 @@ async function serve(site: Site, temporal: Temporal, { signal, say }: Search): P
 }
 
 /** `local` is the clone as a project of its own. Resolves when the host has stopped; its process must then exit. */
-export async function runHost(local: Site, ledger: Ledger, { name, ...search }: Search & { name?: string }) {
+export async function runHost(local: ProjectContext, ledger: Ledger, { name, ...search }: Search & { name?: string }) {
   installRuntime();
   const temporal = await connect();
   const home = await findHome(local, temporal, search);
   if (!home) return;
   if (listProjects(ledger).some(({ id }) => id === home.project))
     throw new InputError(
-      `${local.home} is the HIVE_HOME of ${home.project} itself. A host needs a HIVE_HOME and a clone of its own.`,
+      `${local.hiveHome} is the HIVE_HOME of ${home.project} itself. A host needs a HIVE_HOME and a clone of its own.`,
     );
-  const site = { ...local, project: home.project, target: home.target, host: name ?? usualName(local) };
-  if (!tryLock(workerPath(site, 'worker.lock')))
+  const context = { ...local, project: home.project, target: home.target, host: name ?? usualName(local) };
+  if (!tryLock(workerPath(context, 'worker.lock')))
     throw new HiveError(
-      `A worker for ${home.project} runs in ${site.home} already. For more agents, raise its max_agents.`,
+      `A worker for ${home.project} runs in ${context.hiveHome} already. For more agents, raise its max_agents.`,
     );
 
-  const endAgents = () => endFamily({ name: ownerMark(site) });
+  const endAgents = () => endFamily({ name: ownerMark(context) });
   await endAgents();
-  await serve(site, temporal, search).finally(endAgents);
+  await serve(context, temporal, search).finally(endAgents);
 }

@@ -1,11 +1,11 @@
 import { Client } from '@temporalio/client';
 import { loadClientConnectConfig } from '@temporalio/envconfig';
 import { NativeConnection } from '@temporalio/worker';
-import type { Site } from '../../system/project.js';
 import { HiveError, messageOf } from '../../domain/errors.js';
 import { searchAttributes } from '../../domain/names.js';
 import { firstLine } from '../../domain/text.js';
 import { DAY, SECOND } from '../../domain/time.js';
+import type { ProjectContext } from '../../system/project.js';
 import type { Endpoint } from './server-record.js';
 
 export interface Temporal {
@@ -39,7 +39,10 @@ export async function connect(embedded?: Endpoint): Promise<Temporal> {
 }
 
 /** Sets the namespace up as far as hive may. Tells whether it has hive's search attributes. */
-export async function prepareNamespace({ settings }: Site, { connection, endpoint }: Temporal): Promise<boolean> {
+export async function prepareNamespace(
+  { settings }: ProjectContext,
+  { connection, endpoint }: Temporal,
+): Promise<boolean> {
   const { namespace } = endpoint;
   const attributes = Object.values(searchAttributes);
   if (!settings.temporal_external) {

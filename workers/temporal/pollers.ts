@@ -1,8 +1,8 @@
 // The Temporal workers inside a hive worker.
 import { join } from 'node:path';
 import { DefaultLogger, makeTelemetryFilterString, Runtime, Worker, type WorkerOptions } from '@temporalio/worker';
-import { packageRoot, type Site } from '../../system/project.js';
 import { agentQueue, homeQueue, hostQueue } from '../../domain/names.js';
+import { packageRoot, type ProjectContext } from '../../system/project.js';
 import type { Temporal } from './connection.js';
 
 /** Before anything else of the SDK is used. Hive handles the signals itself, to end its agents first. */
@@ -30,24 +30,34 @@ function common({ connection, endpoint }: Temporal, identity: string) {
   } satisfies Partial<WorkerOptions>;
 }
 
-export function homePoller(site: Site, temporal: Temporal, identity: string, activities: object): Promise<Worker> {
+export function homePoller(
+  context: ProjectContext,
+  temporal: Temporal,
+  identity: string,
+  activities: object,
+): Promise<Worker> {
   return Worker.create({
     ...common(temporal, identity),
-    taskQueue: homeQueue(site.project),
+    taskQueue: homeQueue(context.project),
     activities,
     workflowBundle: { codePath: join(packageRoot, 'dist', 'workflows.js') },
     // After a kill, tasks wait this long for the worker that is gone.
     stickyQueueScheduleToStartTimeout: '2s',
-    maxCachedWorkflows: 200 + 6 * site.settings.max_agents,
+    maxCachedWorkflows: 200 + 6 * context.settings.max_agents,
   });
 }
 
 /** Its concurrency is what makes `max_agents` hold for every role. */
-export function agentPoller(site: Site, temporal: Temporal, identity: string, activities: object): Promise<Worker> {
+export function agentPoller(
+  context: ProjectContext,
+  temporal: Temporal,
+  identity: string,
+  activities: object,
+): Promise<Worker> {
   return Worker.create({
     ...common(temporal, identity),
-    taskQueue: site.host === null ? agentQueue(site.project) : hostQueue(site.project, site.host),
+    taskQueue: context.host === null ? agentQueue(context.project) : hostQueue(context.project, context.host),
     activities,
-    maxConcurrentActivityTaskExecutions: site.settings.max_agents,
+    maxConcurrentActivityTaskExecutions: context.settings.max_agents,
   });
 }

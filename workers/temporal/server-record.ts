@@ -1,10 +1,10 @@
-// What is known of a home's embedded server. Reading it, and ending the server, need no Temporal client.
+// What is known of the embedded server of one HIVE_HOME. Reading it, and ending the server, need no Temporal client.
 import { createHash } from 'node:crypto';
 import { join } from 'node:path';
+import { SECOND } from '../../domain/time.js';
 import { readJson } from '../../system/files.js';
 import { endFamily } from '../../system/processes/family.js';
 import { endProcess, isAlive, type Identity } from '../../system/processes/identity.js';
-import { SECOND } from '../../domain/time.js';
 import { withLock } from '../lock.js';
 import { runningWorkers, type WorkerRecord } from '../worker-record.js';
 
@@ -22,13 +22,13 @@ export interface Endpoint {
   ui_url: string | null;
 }
 
-export const serverPath = (home: string, file: 'lock' | 'server.json' | 'server.log' | 'temporal.db') =>
-  join(home, 'temporal', file);
+export const serverPath = (hiveHome: string, file: 'lock' | 'server.json' | 'server.log' | 'temporal.db') =>
+  join(hiveHome, 'temporal', file);
 
-export const lastServer = (home: string) => readJson<ServerRecord>(serverPath(home, 'server.json'));
+export const lastServer = (hiveHome: string) => readJson<ServerRecord>(serverPath(hiveHome, 'server.json'));
 
-export function runningServer(home: string): ServerRecord | undefined {
-  const server = lastServer(home);
+export function runningServer(hiveHome: string): ServerRecord | undefined {
+  const server = lastServer(hiveHome);
   return server && isAlive(server) ? server : undefined;
 }
 
@@ -37,26 +37,28 @@ export function endpointOf({ port, uiPort }: ServerRecord): Endpoint {
 }
 
 /** It also finds a server that was never recorded, or whose record is lost. */
-export const serverMark = (home: string) => ({
+export const serverMark = (hiveHome: string) => ({
   name: 'HIVE_SERVER',
-  value: createHash('sha256').update(home).digest('hex'),
+  value: createHash('sha256').update(hiveHome).digest('hex'),
 });
 
 /** For the holder of the server's lock. */
-export async function endServer(home: string): Promise<void> {
-  const server = runningServer(home);
+export async function endServer(hiveHome: string): Promise<void> {
+  const server = runningServer(hiveHome);
   // All that it has acknowledged is on disk, and its orderly end would wait seconds for pollers that are gone.
   if (server) await endProcess(server, SECOND / 2);
-  await endFamily(serverMark(home));
+  await endFamily(serverMark(hiveHome));
 }
 
 /** The workers that count on the embedded server. */
-export function serverUsers(home: string): WorkerRecord[] {
-  return runningWorkers(home).filter(({ state, config }) => state !== 'stopped' && !config.settings.temporal_external);
+export function serverUsers(hiveHome: string): WorkerRecord[] {
+  return runningWorkers(hiveHome).filter(
+    ({ state, config }) => state !== 'stopped' && !config.settings.temporal_external,
+  );
 }
 
-export function stopServerIfUnused(home: string): Promise<void> {
-  return withLock(serverPath(home, 'lock'), async () => {
-    if (serverUsers(home).length === 0) await endServer(home);
+export function stopServerIfUnused(hiveHome: string): Promise<void> {
+  return withLock(serverPath(hiveHome, 'lock'), async () => {
+    if (serverUsers(hiveHome).length === 0) await endServer(hiveHome);
   });
 }

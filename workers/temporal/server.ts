@@ -5,14 +5,14 @@ import { get } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { execa } from 'execa';
 import getPort, { clearLockedPorts } from 'get-port';
+import { HiveError } from '../../domain/errors.js';
+import { searchAttributes } from '../../domain/names.js';
+import { MINUTE } from '../../domain/time.js';
 import { isDiskFull, readExcerpt, writeJson } from '../../system/files.js';
 import { lowDisk } from '../../system/machine.js';
 import { endProcess, identify, isAlive } from '../../system/processes/identity.js';
 import { ownerMark } from '../../system/processes/shell.js';
-import type { Site } from '../../system/project.js';
-import { HiveError } from '../../domain/errors.js';
-import { searchAttributes } from '../../domain/names.js';
-import { MINUTE } from '../../domain/time.js';
+import type { ProjectContext } from '../../system/project.js';
 import { withLock } from '../lock.js';
 import { provideTemporal } from './program.js';
 import {
@@ -41,7 +41,7 @@ const TUNING = {
   'history.hostLevelCacheMaxSize': 256,
 };
 
-function flags(home: string, { port, uiPort }: Pick<ServerRecord, 'port' | 'uiPort'>): string[] {
+function flags(hiveHome: string, { port, uiPort }: Pick<ServerRecord, 'port' | 'uiPort'>): string[] {
   const types = { KEYWORD: 'Keyword', INT: 'Int' };
   return [
     ...[
@@ -56,14 +56,14 @@ function flags(home: string, { port, uiPort }: Pick<ServerRecord, 'port' | 'uiPo
       '--log-level',
       'error',
     ],
-    ...['--db-filename', serverPath(home, 'temporal.db')],
+    ...['--db-filename', serverPath(hiveHome, 'temporal.db')],
     ...['journal_mode=WAL', 'synchronous=FULL'].flatMap((pragma) => ['--sqlite-pragma', pragma]),
     ...Object.entries(TUNING).flatMap(([key, value]) => ['--dynamic-config-value', `${key}=${value}`]),
     ...Object.values(searchAttributes).flatMap(({ name, type }) => ['--search-attribute', `${name}=${types[type]}`]),
   ];
 }
 
-const serverLog = (home: string) => readExcerpt(serverPath(home, 'server.log'), 2000, -2000)?.text.trim() ?? '';
+const serverLog = (hiveHome: string) => readExcerpt(serverPath(hiveHome, 'server.log'), 2000, -2000)?.text.trim() ?? '';
 
 /** Loading `fetch` for this would add a tenth of a second to each start. */
 const answers = (url: string) =>
@@ -88,9 +88,9 @@ async function freePort(preferred?: number): Promise<number> {
 }
 
 /** A worker is connected to one port for life, so while one runs the server must come back on that. */
-async function choosePorts({ home, settings }: Site): Promise<Pick<ServerRecord, 'port' | 'uiPort'>> {
-  const last = lastServer(home);
-  const inUse = serverUsers(home).find(({ temporal }) => temporal)?.temporal;
+async function choosePorts({ hiveHome, settings }: ProjectContext): Promise<Pick<ServerRecord, 'port' | 'uiPort'>> {
+  const last = lastServer(hiveHome);
+  const inUse = serverUsers(hiveHome).find(({ temporal }) => temporal)?.temporal;
   const required = inUse ? Number(inUse.address.split(':')[1]) : settings.temporal_port;
   const port = await freePort(required ?? last?.port);
   if (port === (required ?? port)) return { port, uiPort: await freePort(last?.uiPort) };
@@ -101,90 +101,95 @@ async function choosePorts({ home, settings }: Site): Promise<Pick<ServerRecord,
   );
 }
 
-async function launch(site: Site, program: string) {
-  const { home } = site;
-  const ports = await choosePorts(site);
-  const log = openSync(serverPath(home, 'server.log'), 'w');
+async function launch(context: ProjectContext, program: string) {
+  const { hiveHome } = context;
+  const ports = await choosePorts(context);
+  const log = openSync(serverPath(hiveHome, 'server.log'), 'w');
   // Temporal's own variables are about someone else's server, and this one belongs to no single project.
   const kept = Object.entries(process.env).filter(
-    ([name]) => !name.startsWith('TEMPORAL_') && name !== ownerMark(site),
+    ([name]) => !name.startsWith('TEMPORAL_') && name !== ownerMark(context),
   );
-  const { name, value } = serverMark(home);
+  const { name, value } = serverMark(hiveHome);
   // Go collects its garbage half as often while the server is small, and more often once it is not.
   const env = { GOGC: '200', GOMEMLIMIT: '180MiB', ...Object.fromEntries(kept), [name]: value };
-  const child = spawn(program, flags(home, ports), { cwd: home, env, detached: true, stdio: ['ignore', log, log] });
+  const child = spawn(program, flags(hiveHome, ports), {
+    cwd: hiveHome,
+    env,
+    detached: true,
+    stdio: ['ignore', log, log],
+  });
   closeSync(log);
   const wasKilled = new Promise<boolean>((resolve) =>
     child.on('error', () => resolve(false)).on('exit', (_code, signal) => resolve(signal === 'SIGKILL')),
   );
-  const server = { ...identify(child.pid ?? 0), ...ports, version: lastServer(home)?.version };
-  writeJson(serverPath(home, 'server.json'), server);
+  const server = { ...identify(child.pid ?? 0), ...ports, version: lastServer(hiveHome)?.version };
+  writeJson(serverPath(hiveHome, 'server.json'), server);
   return { server, wasKilled };
 }
 
 /** The ledger and git hold all that is needed to start each workflow again. */
-function setFileAside(home: string): string {
-  const file = serverPath(home, 'temporal.db');
+function setFileAside(hiveHome: string): string {
+  const file = serverPath(hiveHome, 'temporal.db');
   const kept = `${file}.unreadable-${Date.now()}`;
   for (const end of ['', '-wal', '-shm']) if (existsSync(file + end)) renameSync(file + end, kept + end);
   return kept;
 }
 
-async function start(site: Site, say: (text: string) => void): Promise<ServerRecord> {
-  const { home } = site;
-  const file = serverPath(home, 'temporal.db');
-  const program = await provideTemporal(site.settings.temporal_bin, say);
+async function start(context: ProjectContext, say: (text: string) => void): Promise<ServerRecord> {
+  const { hiveHome } = context;
+  const file = serverPath(hiveHome, 'temporal.db');
+  const program = await provideTemporal(context.settings.temporal_bin, say);
   const version = execa(program, ['--version'], { reject: false });
   if (!existsSync(file)) for (const end of ['-wal', '-shm']) rmSync(file + end, { force: true });
   for (let tries = 1, mayRebuild = existsSync(file); ; tries++) {
-    const { server, wasKilled } = await launch(site, program);
+    const { server, wasKilled } = await launch(context, program);
     if (await comesUp(server)) {
-      writeJson(serverPath(home, 'server.json'), { ...server, version: (await version).stdout });
+      writeJson(serverPath(hiveHome, 'server.json'), { ...server, version: (await version).stdout });
       return server;
     }
-    const log = serverLog(home);
+    const log = serverLog(hiveHome);
     const isBadLuck = (await wasKilled) || /address already in use/.test(log);
     if (isBadLuck && tries < TRIES) continue;
     // On a full disk the log is empty too. None of these is the file's fault.
-    const full = lowDisk(home, site.settings)?.reason;
+    const full = lowDisk(hiveHome, context.settings)?.reason;
     if (!mayRebuild || isBadLuck || full || isDiskFull(log) || (await version).failed)
       throw new HiveError(`The Temporal server did not start. ${full ?? log}`);
     const made =
       server.version && server.version !== (await version).stdout ? ` It was made by ${server.version}.` : '';
     say(
-      `Temporal cannot open its file.${made} It is kept as ${setFileAside(home)}, and work is rebuilt from the ledger.`,
+      `Temporal cannot open its file.${made} It is kept as ${setFileAside(hiveHome)}, and work is rebuilt from the ledger.`,
     );
     mayRebuild = false;
   }
 }
 
 /** A server whose file was deleted goes on, and keeps nothing. */
-function soundServer(home: string): ServerRecord | undefined {
-  return existsSync(serverPath(home, 'temporal.db')) ? runningServer(home) : undefined;
+function soundServer(hiveHome: string): ServerRecord | undefined {
+  return existsSync(serverPath(hiveHome, 'temporal.db')) ? runningServer(hiveHome) : undefined;
 }
 
-export function ensureServer(site: Site, say: (text: string) => void): Promise<ServerRecord> {
-  const { home, settings } = site;
-  return withLock(serverPath(home, 'lock'), async () => {
-    const running = runningServer(home);
-    if (running && (await comesUp(running)) && soundServer(home)) {
+export function ensureServer(context: ProjectContext, say: (text: string) => void): Promise<ServerRecord> {
+  const { hiveHome, settings } = context;
+  return withLock(serverPath(hiveHome, 'lock'), async () => {
+    const running = runningServer(hiveHome);
+    if (running && (await comesUp(running)) && soundServer(hiveHome)) {
       if (running.port !== (settings.temporal_port ?? running.port))
         say(
           `temporal_port is ${settings.temporal_port}, and Temporal runs on ${running.port} until \`hive stop --all\`.`,
         );
       return running;
     }
-    await endServer(home);
-    return start(site, say);
+    await endServer(hiveHome);
+    return start(context, say);
   });
 }
 
 /** Gives a chore that keeps the server up, and calls `onNew` whenever this worker or another has replaced it. */
-export function serverKeeper(site: Site, say: (text: string) => void, onNew: () => Promise<unknown>) {
-  let known = runningServer(site.home)?.pid;
+export function serverKeeper(context: ProjectContext, say: (text: string) => void, onNew: () => Promise<unknown>) {
+  let known = runningServer(context.hiveHome)?.pid;
   return async () => {
-    if (known !== undefined && soundServer(site.home)?.pid === known) return;
-    const { pid } = await ensureServer(site, say);
+    if (known !== undefined && soundServer(context.hiveHome)?.pid === known) return;
+    const { pid } = await ensureServer(context, say);
     await onNew();
     say(`Temporal was started again, as process ${pid}.`);
     known = pid;

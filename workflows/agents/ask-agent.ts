@@ -1,19 +1,19 @@
 import { CancellationScope, isCancellation, sleep, uuid4, workflowInfo } from '@temporalio/workflow';
 import type { RunResult } from '../../activities/agents/index.js';
 import type { AgentActivities } from '../../activities/index.js';
+import type { AgentRequest, Answers, Assignment, Finished, Task } from '../../domain/agents/runs.js';
 import type { Wait } from '../../domain/config.js';
 import { crashLoop } from '../../domain/issues/ladder.js';
 import { agentQueue, hostQueue } from '../../domain/names.js';
-import type { Answers, Assignment, Casting, Finished, Task } from '../../domain/agents/runs.js';
-import { home, lengthy } from '../activities.js';
-import type { Bell } from '../wake-signal.js';
+import { local, longRunning } from '../activities.js';
+import type { WakeSignal } from '../wake-signal.js';
 
 /** Someone else has moved the issue, so what its workflow was doing no longer counts. */
 export class Superseded extends Error {}
 
 export interface Asker {
   project: string;
-  bell: Bell;
+  wakeSignal: WakeSignal;
   onAssigned?(agent: string): void;
   onWait?(reason: string): void;
   /** Whether to give up instead of waiting for this. */
@@ -27,7 +27,7 @@ function runAgent(
   { agent, host, movable, heartbeatMs, share }: Extract<Assignment, { kind: 'assigned' }>,
 ) {
   const isNewWork = task.kind === 'work' && task.attempt === 1;
-  return lengthy<AgentActivities>({
+  return longRunning<AgentActivities>({
     taskQueue: host ? hostQueue(project, host) : agentQueue(project),
     // A host may never come back, so its run is not tried again before the home has looked at it.
     ...(host && { retry: { maximumAttempts: 1 } }),
@@ -52,7 +52,7 @@ async function outcomeOn(
     return await running;
   } catch (error) {
     if (isCancellation(error)) throw error;
-    const outcome = await home.reviewSilentRun(run);
+    const outcome = await local.reviewSilentRun(run);
     if (!outcome) await sleep('1s');
     return outcome && { ...outcome, host };
   }
@@ -64,14 +64,14 @@ async function outcomeOn(
  */
 export async function askAgent<T extends Task>(
   asker: Asker,
-  casting: Casting<T>,
+  request: AgentRequest<T>,
 ): Promise<Finished<Answers[T['kind']]>> {
-  let [run, prefer] = [uuid4(), casting.prefer];
+  let [run, prefer] = [uuid4(), request.prefer];
   const crashes: boolean[] = [];
   try {
     for (;;) {
-      const woken = asker.bell.listen();
-      const assignment = await home.assign({ ...casting, prefer, run, workflow: workflowInfo().workflowId });
+      const woken = asker.wakeSignal.listen();
+      const assignment = await local.assign({ ...request, prefer, run, workflow: workflowInfo().workflowId });
       if (assignment.kind === 'superseded') throw new Superseded();
       if (assignment.kind === 'halted') return { ...assignment, run };
       if (assignment.kind === 'wait') {
@@ -83,7 +83,7 @@ export async function askAgent<T extends Task>(
 
       const { agent, host, movable } = assignment;
       asker.onAssigned?.(agent);
-      const running = runAgent(asker, run, casting.task, assignment);
+      const running = runAgent(asker, run, request.task, assignment);
       const outcome = await (host || movable ? outcomeOn(host, run, running) : running);
       if (!outcome) continue;
       if (outcome.kind !== 'deferred' && outcome.kind !== 'crashed')
@@ -93,10 +93,10 @@ export async function askAgent<T extends Task>(
         const loop = crashLoop(crashes);
         if (loop) return { kind: 'halted', reason: `${loop} ${outcome.reason}`, run, agent };
       }
-      [run, prefer] = [uuid4(), casting.task.kind === 'work' ? agent : undefined];
+      [run, prefer] = [uuid4(), request.task.kind === 'work' ? agent : undefined];
     }
   } catch (error) {
-    if (isCancellation(error)) await CancellationScope.nonCancellable(() => home.abandonRun(run));
+    if (isCancellation(error)) await CancellationScope.nonCancellable(() => local.abandonRun(run));
     throw error;
   }
 }

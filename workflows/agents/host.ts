@@ -9,7 +9,7 @@ import {
 import type { HostCall, Introduction } from '../../activities/hosts/calls.js';
 import { RELAY } from '../../domain/agents/hosts.js';
 import type { Subject } from '../../domain/names.js';
-import { home, lengthy } from '../activities.js';
+import { local, longRunning } from '../activities.js';
 
 const CALLS_A_HISTORY = 200;
 const IDLE = '10m';
@@ -17,8 +17,8 @@ const IDLE = '10m';
 async function relay(call: HostCall): Promise<unknown> {
   // A fetch can be slow, and as a local activity it would hold up the host's other calls.
   if (call.kind === 'checkIn' && call.news.checkpoint)
-    await lengthy({ summary: 'fetch a checkpoint' }).receiveCheckpoint(call.caller, call.news.checkpoint);
-  return home.answerHost(call);
+    await longRunning({ summary: 'fetch a checkpoint' }).receiveCheckpoint(call.caller, call.news.checkpoint);
+  return local.answerHost(call);
 }
 
 /** One host's line to its home. The host's first call starts it, and it ends when the calls stop. */
@@ -42,5 +42,5 @@ export async function host(subject: Subject): Promise<void> {
 
 /** Asked by a machine that looks for its home. */
 export function introduction(): Promise<Introduction> {
-  return home.introduceHome();
+  return local.introduceHome();
 }

@@ -1,9 +1,9 @@
+import type { Answers, Finished } from '../../domain/agents/runs.js';
 import { worktreeName } from '../../domain/issues/issue.js';
 import type { Winner } from '../../domain/issues/snapshot.js';
-import type { Answers, Finished } from '../../domain/agents/runs.js';
-import { home } from '../activities.js';
-import type { IssueRun } from './issue-run.js';
+import { local } from '../activities.js';
 import { holdVote } from '../queen/vote.js';
+import type { IssueRun } from './issue-run.js';
 
 type Outcome = Finished<Answers['work']>;
 
@@ -42,7 +42,7 @@ export async function raceCandidates(run: IssueRun): Promise<{ outcome: Outcome;
       work,
       evidence: outcome.evidence,
     }));
-    const { choice } = await holdVote(run.project, await home.openCandidateVote({ claim: run.claim, candidates }));
+    const { choice } = await holdVote(run.project, await local.openCandidateVote({ claim: run.claim, candidates }));
     chosen = passed.find(({ candidate }) => String(candidate) === choice) ?? chosen;
   }
   const reason = passed.length > 1 ? `by a vote between the ${passed.length} that passed` : 'the only one that passed';

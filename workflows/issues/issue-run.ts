@@ -11,14 +11,14 @@ import {
   upsertSearchAttributes,
   workflowInfo,
 } from '@temporalio/workflow';
+import type { AgentRequest, Answers, Finished, Task } from '../../domain/agents/runs.js';
 import { statusAt, worktreeName, type Claim, type Progress, type Stage } from '../../domain/issues/issue.js';
-import { CHANGED, EDITED, searchAttributes } from '../../domain/names.js';
 import type { Reason, Snapshot } from '../../domain/issues/snapshot.js';
-import type { Answers, Casting, Finished, Task } from '../../domain/agents/runs.js';
+import { CHANGED, EDITED, searchAttributes } from '../../domain/names.js';
 import { SECOND } from '../../domain/time.js';
-import { home } from '../activities.js';
+import { local } from '../activities.js';
 import { askAgent, Superseded } from '../agents/ask-agent.js';
-import { Bell } from '../wake-signal.js';
+import { WakeSignal } from '../wake-signal.js';
 import { issueDetails } from './issue-view.js';
 
 /** The Temporal UI lists these with their descriptions. */
@@ -38,7 +38,7 @@ export class IssueRun {
   issue!: Snapshot;
   private latestEpoch = 0;
   private shown: unknown[] = [];
-  private readonly bell = new Bell();
+  private readonly wakeSignal = new WakeSignal();
 
   constructor(
     readonly project: string,
@@ -48,16 +48,18 @@ export class IssueRun {
       if (typeof epoch === 'number') this.latestEpoch = Math.max(this.latestEpoch, epoch);
     });
     setHandler(defineSignal(EDITED), async () => {
-      const heading = await CancellationScope.nonCancellable(() => home.readHeading(id));
+      const heading = await CancellationScope.nonCancellable(() => local.readHeading(id));
       if (this.issue) this.adopt({ ...this.issue, ...heading });
     });
     for (const [signal, description] of Object.entries(SIGNALS)) {
       const obey = (payload: unknown) =>
-        CancellationScope.nonCancellable(() => home.obeySignal(id, signal as keyof typeof SIGNALS, payload));
+        CancellationScope.nonCancellable(() => local.obeySignal(id, signal as keyof typeof SIGNALS, payload));
       setHandler(defineSignal<[unknown]>(signal), obey, { description });
     }
     const unknown = `There is no such signal. Use one of ${Object.keys(SIGNALS).join(', ')}.`;
-    setDefaultSignalHandler((signal) => CancellationScope.nonCancellable(() => home.ignoreSignal(id, signal, unknown)));
+    setDefaultSignalHandler((signal) =>
+      CancellationScope.nonCancellable(() => local.ignoreSignal(id, signal, unknown)),
+    );
     setHandler(defineQuery('state'), () => {
       const { policy, progress, epoch, step, ...state } = this.issue ?? ({ id } as Snapshot);
       return { ...state, attempt: progress?.attempt, agent: progress?.agent };
@@ -81,27 +83,30 @@ export class IssueRun {
   }
 
   /** False if the issue has ended, or is not this workflow's to work on. */
-  async stake(admittedAt?: number): Promise<boolean> {
+  async claimIssue(admittedAt?: number): Promise<boolean> {
     // The claim takes in every change so far, and an epoch that someone made up must not outlast it.
     this.latestEpoch = 0;
-    const issue = await home.claim(this.id, workflowInfo().firstExecutionRunId, admittedAt);
+    const issue = await local.claim(this.id, workflowInfo().firstExecutionRunId, admittedAt);
     if (issue) this.adopt(issue);
     return issue !== undefined;
   }
 
   async moveTo(stage: Stage, because: Reason = { kind: 'moved' }, progress = this.progress): Promise<undefined> {
-    const issue = await home.advance({ ...this.claim, step: this.issue.step }, { stage, progress, because });
+    const issue = await local.advance({ ...this.claim, step: this.issue.step }, { stage, progress, because });
     if (!issue) throw new Superseded();
     this.adopt(issue);
   }
 
-  ask<T extends Task>(casting: Omit<Casting<T>, 'claim'>): Promise<Finished<Answers[T['kind']]>> {
+  ask<T extends Task>(request: Omit<AgentRequest<T>, 'claim'>): Promise<Finished<Answers[T['kind']]>> {
     const onAssigned = (agent: string) => {
-      if (casting.task.kind !== 'work') return this.show();
+      if (request.task.kind !== 'work') return this.show();
       this.adopt({ ...this.issue, status: statusAt.work, progress: { ...this.progress, agent } });
     };
     const onWait = (reason: string) => setCurrentDetails(issueDetails(this.issue, reason));
-    return askAgent({ project: this.project, bell: this.bell, onAssigned, onWait }, { ...casting, claim: this.claim });
+    return askAgent(
+      { project: this.project, wakeSignal: this.wakeSignal, onAssigned, onWait },
+      { ...request, claim: this.claim },
+    );
   }
 
   /** Runs `work`, and waits until someone else moves the issue, which also cancels `work`. Or until its deadline. */
@@ -127,7 +132,7 @@ export class IssueRun {
   }
 
   async release(): Promise<void> {
-    const status = await home.release(this.id);
+    const status = await local.release(this.id);
     if (this.issue) this.adopt({ ...this.issue, status });
   }
 

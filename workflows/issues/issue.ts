@@ -1,9 +1,9 @@
 import { allHandlersFinished, CancellationScope, condition, isCancellation } from '@temporalio/workflow';
+import type { Finished } from '../../domain/agents/runs.js';
 import type { Failure, Progress } from '../../domain/issues/issue.js';
 import { isAnomaly, nextStep, retried, switched, withMend } from '../../domain/issues/ladder.js';
 import type { Subject } from '../../domain/names.js';
-import type { Finished } from '../../domain/agents/runs.js';
-import { home, lengthy } from '../activities.js';
+import { local, longRunning } from '../activities.js';
 import { continueIfLong } from '../wake-signal.js';
 import { raceCandidates } from './candidates.js';
 import { IssueRun } from './issue-run.js';
@@ -22,13 +22,13 @@ const CRITIC_TRIES = 2;
 export async function issue({ project, id, admittedAt }: Subject & { admittedAt?: number }): Promise<void> {
   const run = new IssueRun(project, id);
   try {
-    while (await run.stake(admittedAt)) {
-      if ((await run.untilOverruled(() => pursue(run))) === 'overdue') await home.missDeadline(run.claim);
+    while (await run.claimIssue(admittedAt)) {
+      if ((await run.untilOverruled(() => pursue(run))) === 'overdue') await local.missDeadline(run.claim);
       await continueIfLong({ project, id });
     }
   } catch (error) {
     if (isCancellation(error))
-      await CancellationScope.nonCancellable(() => home.obeySignal(id, 'cancel', 'Its workflow was canceled.'));
+      await CancellationScope.nonCancellable(() => local.obeySignal(id, 'cancel', 'Its workflow was canceled.'));
     throw error;
   } finally {
     await CancellationScope.nonCancellable(async () => {
@@ -116,12 +116,12 @@ async function question(run: IssueRun): Promise<undefined> {
 
 /** A person has queued the worktree as it stands, which is also their approval. */
 async function seal(run: IssueRun): Promise<Setback | undefined> {
-  const sealed = await lengthy({ summary: 'commit the worktree as it stands' }).sealWorktree(run.id);
-  if ('problem' in sealed) return { kind: 'halted', reason: `Its worktree cannot be merged. ${sealed.problem}` };
+  const committed = await longRunning({ summary: 'commit the worktree as it stands' }).sealWorktree(run.id);
+  if ('problem' in committed) return { kind: 'halted', reason: `Its worktree cannot be merged. ${committed.problem}` };
   return run.moveTo(
     'gate',
     { kind: 'moved' },
-    { ...run.progress, work: sealed.work, approved: sealed.work.commit, mends: undefined },
+    { ...run.progress, work: committed.work, approved: committed.work.commit, mends: undefined },
   );
 }
 

@@ -1,9 +1,9 @@
 import { CancellationScope, defineQuery, isCancellation, setCurrentDetails, setHandler } from '@temporalio/workflow';
-import type { PlanStand } from '../../activities/queen/index.js';
+import type { PlanPosition } from '../../activities/queen/index.js';
 import { CHANGED, type Subject } from '../../domain/names.js';
-import { home } from '../activities.js';
+import { local } from '../activities.js';
 import { askAgent, type Asker } from '../agents/ask-agent.js';
-import { Bell, continueIfLong } from '../wake-signal.js';
+import { continueIfLong, WakeSignal } from '../wake-signal.js';
 import { holdVote } from './vote.js';
 
 /** An invalid plan goes back to the queen twice at most. */
@@ -11,16 +11,16 @@ const DRAFTS = 3;
 
 /** From a goal to a filed epic: scouts, the queen's proposal, validation by code, a vote if need be, and approval. */
 export async function plan(subject: Subject): Promise<void> {
-  const asker = { project: subject.project, bell: new Bell() };
-  const changes = new Bell(CHANGED);
-  let stand: PlanStand | undefined;
-  setHandler(defineQuery('state'), () => stand);
+  const asker = { project: subject.project, wakeSignal: new WakeSignal() };
+  const changes = new WakeSignal(CHANGED);
+  let position: PlanPosition | undefined;
+  setHandler(defineQuery('state'), () => position);
 
   try {
     for (;;) {
       const changed = changes.listen();
-      const { goal, scouts, ...current } = await home.readPlan(subject.id);
-      stand = current;
+      const { goal, scouts, ...current } = await local.readPlan(subject.id);
+      position = current;
       setCurrentDetails(`**${current.state}** · round ${current.round}\n\n    ${goal}`);
       if (current.state === 'scouting') await scout(asker, current, scouts);
       else if (current.state === 'drafting') await draft(asker, current);
@@ -30,40 +30,41 @@ export async function plan(subject: Subject): Promise<void> {
       await continueIfLong(subject);
     }
   } catch (error) {
-    const last = stand;
+    const last = position;
     if (last && isCancellation(error))
-      await CancellationScope.nonCancellable(() => home.endPlan(last, 'rejected', 'Its workflow was canceled.'));
+      await CancellationScope.nonCancellable(() => local.endPlan(last, 'rejected', 'Its workflow was canceled.'));
     throw error;
   }
 }
 
 /** The queen can plan without scouts, so one that fails or cannot run holds nothing up. */
-async function scout(asker: Asker, stand: PlanStand, scouts: string[]): Promise<void> {
+async function scout(asker: Asker, position: PlanPosition, scouts: string[]): Promise<void> {
   const explore = (only: string) =>
     askAgent(
       { ...asker, givesUp: ({ until }) => until !== undefined },
-      { task: { kind: 'scout', plan: stand.id }, only },
+      { task: { kind: 'scout', plan: position.id }, only },
     );
   const outcomes = await Promise.all(scouts.map(explore));
-  await home.finishScouting(
-    stand,
+  await local.finishScouting(
+    position,
     outcomes.flatMap((outcome) => (outcome.kind === 'answered' && outcome.evidence) || []),
   );
 }
 
-async function draft(asker: Asker, stand: PlanStand): Promise<void> {
+async function draft(asker: Asker, position: PlanPosition): Promise<void> {
   let problem: string | undefined;
   for (let drafts = 0; drafts < DRAFTS; drafts++) {
-    const outcome = await askAgent(asker, { task: { kind: 'plan', plan: stand.id } });
-    if (outcome.kind === 'halted') return home.endPlan(stand, 'failed', outcome.reason);
-    problem = outcome.kind === 'failed' ? outcome.reason : await home.judgeProposal(stand, outcome.run);
+    const outcome = await askAgent(asker, { task: { kind: 'plan', plan: position.id } });
+    if (outcome.kind === 'halted') return local.endPlan(position, 'failed', outcome.reason);
+    problem = outcome.kind === 'failed' ? outcome.reason : await local.judgeProposal(position, outcome.run);
     if (problem === undefined) return;
   }
-  return home.endPlan(stand, 'failed', `The queen gave no valid plan in ${DRAFTS} tries. The last: ${problem}`);
+  return local.endPlan(position, 'failed', `The queen gave no valid plan in ${DRAFTS} tries. The last: ${problem}`);
 }
 
-async function putToVote({ project }: Asker, stand: PlanStand): Promise<void> {
-  const vote = await home.openPlanVote(stand);
-  if ((await holdVote(project, vote)).approved) await home.acceptVotedPlan(stand, vote);
-  else await home.endPlan(stand, 'rejected', `It lost the vote ${vote}. \`hive logs --type ballot\` has the reasons.`);
+async function putToVote({ project }: Asker, position: PlanPosition): Promise<void> {
+  const vote = await local.openPlanVote(position);
+  if ((await holdVote(project, vote)).approved) await local.acceptVotedPlan(position, vote);
+  else
+    await local.endPlan(position, 'rejected', `It lost the vote ${vote}. \`hive logs --type ballot\` has the reasons.`);
 }

@@ -1,11 +1,11 @@
 import { setCurrentDetails } from '@temporalio/workflow';
 import { reportMarkdown, type Report } from '../../domain/queen/report.js';
-import { home } from '../activities.js';
+import { local } from '../activities.js';
 
 /** One tick of the project's schedule. It calls no model. */
 export async function queenReport(): Promise<Report> {
-  await home.repairDrift();
-  const report = await home.makeReport();
+  await local.repairDrift();
+  const report = await local.makeReport();
   setCurrentDetails(reportMarkdown(report));
   return report;
 }

@@ -10,9 +10,9 @@ import {
 } from '@temporalio/workflow';
 import { CHANGED, workflowId, type Subject } from '../../domain/names.js';
 import { elect, tally, type Ballot } from '../../domain/queen/votes.js';
-import { home } from '../activities.js';
+import { local } from '../activities.js';
 import { askAgent, Superseded } from '../agents/ask-agent.js';
-import { Bell } from '../wake-signal.js';
+import { WakeSignal } from '../wake-signal.js';
 
 export interface Decision {
   approved: boolean;
@@ -21,9 +21,9 @@ export interface Decision {
 
 /** Each voter is a run of its own. The vote ends as soon as those still out can no longer change the result. */
 export async function vote({ project, id }: Subject): Promise<Decision> {
-  const bell = new Bell();
-  new Bell(CHANGED);
-  const { rule, ballots, choices, claim, question, timeoutMs, result: earlier } = await home.readVote(id);
+  const wakeSignal = new WakeSignal();
+  new WakeSignal(CHANGED);
+  const { rule, ballots, choices, claim, question, timeoutMs, result: earlier } = await local.readVote(id);
   setHandler(defineQuery('state'), () => ({ rule, ballots }));
   setCurrentDetails(`A \`${rule}\` vote of ${ballots.length}.\n\n    ${question}`);
 
@@ -35,12 +35,12 @@ export async function vote({ project, id }: Subject): Promise<Decision> {
 
   async function poll(ballot: Ballot): Promise<void> {
     // A voter whose backend needs a person is silent. An issue's vote waits with its issue.
-    const asker = { project, bell, givesUp: ({ person }: { person: boolean }) => person && !claim };
+    const asker = { project, wakeSignal, givesUp: ({ person }: { person: boolean }) => person && !claim };
     const outcome = await askAgent(asker, { task: { kind: 'vote', vote: id }, only: ballot.agent, claim, timeoutMs });
     const said = outcome.kind === 'answered' ? outcome.answer[choices ? 'choice' : 'vote'] : undefined;
     const cast = said !== undefined && (choices?.includes(said) ?? true) ? said : 'silent';
-    if (outcome.kind === 'answered') await home.castBallot(id, ballot.agent, cast, outcome.summary, outcome.evidence);
-    else await home.castBallot(id, ballot.agent, cast, outcome.reason);
+    if (outcome.kind === 'answered') await local.castBallot(id, ballot.agent, cast, outcome.summary, outcome.evidence);
+    else await local.castBallot(id, ballot.agent, cast, outcome.reason);
     ballot.vote = cast;
   }
 
@@ -55,7 +55,7 @@ export async function vote({ project, id }: Subject): Promise<Decision> {
     if (!(error instanceof Superseded)) throw error;
   } finally {
     polling.cancel();
-    await CancellationScope.nonCancellable(() => home.closeVote(id, decision));
+    await CancellationScope.nonCancellable(() => local.closeVote(id, decision));
   }
   return decision ?? { approved: false };
 }

@@ -1,5 +1,5 @@
 import type { Subject } from '../../domain/names.js';
-import { home } from '../activities.js';
+import { local } from '../activities.js';
 import { continueIfLong } from '../wake-signal.js';
 import { SwarmRun } from './swarm-run.js';
 
@@ -7,7 +7,7 @@ import { SwarmRun } from './swarm-run.js';
 export async function flock(subject: Subject): Promise<void> {
   const swarm = new SwarmRun('flock', subject);
   for (let round; (round = await swarm.playRound());) {
-    await home.judgeRound(round);
+    await local.judgeRound(round);
     await continueIfLong(subject);
   }
 }

@@ -1,12 +1,12 @@
 import type { Command } from 'commander';
 import type { InputOf, ResultOf } from '../../../client/capability.js';
-import * as governance from '../../../client/queen/governance.js';
 import type { Hive } from '../../../client/hive.js';
+import * as governance from '../../../client/queen/governance.js';
 import { approvePlan, listPlans, makePlan, rejectPlan, showPlan, type PlanJson } from '../../../client/queen/plans.js';
 import { modes } from '../../../domain/config.js';
 import { InputError } from '../../../domain/errors.js';
-import { shorten } from '../../../domain/text.js';
 import { overridableKinds, voteRules } from '../../../domain/queen/votes.js';
+import { shorten } from '../../../domain/text.js';
 import { define } from '../command.js';
 import { lines, table } from '../print/layout.js';
 import { planPage } from '../print/plans.js';

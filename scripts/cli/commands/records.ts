@@ -1,9 +1,9 @@
 import type { Command } from 'commander';
+import { listAgents, metrics, notesMetrics, report } from '../../../client/agents/insight.js';
+import { addNote, condenseNotes, forgetNote, listNotes } from '../../../client/agents/notes.js';
 import type { InputOf, ResultOf } from '../../../client/capability.js';
 import type { Hive } from '../../../client/hive.js';
-import { listAgents, metrics, notesMetrics, report } from '../../../client/agents/insight.js';
 import { followEvents, followOutput, listEvents, listMessages, readOutput } from '../../../client/logs.js';
-import { addNote, condenseNotes, forgetNote, listNotes } from '../../../client/agents/notes.js';
 import { messageText } from '../../../domain/agents/messages.js';
 import { noteCategories } from '../../../domain/agents/notes.js';
 import { reportMarkdown } from '../../../domain/queen/report.js';

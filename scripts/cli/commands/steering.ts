@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import type { InputOf, ResultOf } from '../../../client/capability.js';
-import * as control from '../../../client/issues/control.js';
 import type { Hive } from '../../../client/hive.js';
+import * as control from '../../../client/issues/control.js';
 import { listMerges, listReviews, reviewIssue } from '../../../client/landing/review.js';
 import { HiveError } from '../../../domain/errors.js';
 import { listSome, shorten } from '../../../domain/text.js';

@@ -1,5 +1,5 @@
-import type { ResultOf } from '../../../client/capability.js';
 import type { listAgents, metrics, notesMetrics } from '../../../client/agents/insight.js';
+import type { ResultOf } from '../../../client/capability.js';
 import { percent } from '../../../domain/queen/report.js';
 import type { Interval } from '../../../domain/statistics.js';
 import { formatDuration } from '../../../domain/time.js';

@@ -1,6 +1,6 @@
 import type { ResultOf } from '../../../client/capability.js';
-import type { IssueJson } from '../../../client/issues/json.js';
 import type { showIssue } from '../../../client/issues/issues.js';
+import type { IssueJson } from '../../../client/issues/json.js';
 import type { reviewIssue } from '../../../client/landing/review.js';
 import { shorten } from '../../../domain/text.js';
 import { paint } from '../terminal.js';

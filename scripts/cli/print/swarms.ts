@@ -1,5 +1,5 @@
-import type { readBoard } from '../../../client/swarms/board.js';
 import type { ResultOf } from '../../../client/capability.js';
+import type { readBoard } from '../../../client/swarms/board.js';
 import type { SwarmJson } from '../../../client/swarms/json.js';
 import { formatBytes } from '../../../domain/limits.js';
 import { count, listSome, shorten } from '../../../domain/text.js';

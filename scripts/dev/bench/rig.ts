@@ -82,7 +82,7 @@ export class Rig {
     return this;
   }
 
-  pids(): [worker: number, server: number, gitClerk: number] {
+  pids(): [worker: number, server: number, gitProcess: number] {
     const { pid, temporal } = this.hive('status');
     return [pid!, temporal.pid!, Number(this.shell(`pgrep -P ${pid} -f git-process`))];
   }

@@ -1,4 +1,4 @@
-import type { Setback } from '../../../domain/agents/agent.js';
+import type { Unavailability } from '../../../domain/agents/agent.js';
 import type { Ending } from '../backend.js';
 import { sandboxUnavailable } from '../sandbox.js';
 import type { Result, Retry } from './events.js';
@@ -15,8 +15,12 @@ export interface Trouble {
 
 export type ClaudeEnding = Ending | { kind: 'unknown_session' };
 
-function setback({ error, limitedUntil }: Trouble, status: number | undefined, said: string): Setback | undefined {
-  const needs = (fix: string): Setback => ({ kind: 'unavailable', reason: `Claude Code: ${said}. ${fix}` });
+function unavailability(
+  { error, limitedUntil }: Trouble,
+  status: number | undefined,
+  said: string,
+): Unavailability | undefined {
+  const needs = (fix: string): Unavailability => ({ kind: 'unavailable', reason: `Claude Code: ${said}. ${fix}` });
   if (error === 'authentication_failed' || status === 401 || status === 403) {
     return needs('Run `claude auth login`, or set a valid ANTHROPIC_API_KEY.');
   }
@@ -31,17 +35,17 @@ function setback({ error, limitedUntil }: Trouble, status: number | undefined, s
 }
 
 /** Why not to wait for this retry, if there is a reason. */
-export function endingOfRetry({ attempt, retry_delay_ms, error_status, error }: Retry): Setback | undefined {
+export function endingOfRetry({ attempt, retry_delay_ms, error_status, error }: Retry): Unavailability | undefined {
   const long = retry_delay_ms > MAX_RETRY_DELAY_MS;
   // A login gets one retry, in which an expired token is renewed.
   if (!long && attempt <= (error === 'authentication_failed' ? 1 : MAX_RETRIES)) return undefined;
   const trouble = { error: error ?? undefined, limitedUntil: long ? Date.now() + retry_delay_ms : undefined };
   const said = error_status ? `the API answered ${error_status} (${error})` : 'the API cannot be reached';
-  return setback(trouble, error_status ?? undefined, said);
+  return unavailability(trouble, error_status ?? undefined, said);
 }
 
 /** Claude Code checks only that bubblewrap is installed. If it cannot run, every command fails and the agent goes on. */
-export function endingOfSandbox(firstShellResult = ''): Setback | undefined {
+export function endingOfSandbox(firstShellResult = ''): Unavailability | undefined {
   const fault = /^Exit code 1\n(bwrap: .*)$/.exec(firstShellResult)?.[1];
   return fault ? sandboxUnavailable('Claude Code', fault) : undefined;
 }
@@ -55,6 +59,7 @@ export function endingOfResult(result: Result, trouble: Trouble): ClaudeEnding {
   if (result.startup_failure_reason) return { kind: 'unavailable', reason: `Claude Code cannot start: ${said}.` };
 
   const reason = `Claude Code: ${said}`;
-  if (trouble.error) return setback(trouble, result.api_error_status ?? undefined, said) ?? { kind: 'failed', reason };
+  if (trouble.error)
+    return unavailability(trouble, result.api_error_status ?? undefined, said) ?? { kind: 'failed', reason };
   return { kind: result.subtype === 'error_during_execution' ? 'crashed' : 'failed', reason };
 }

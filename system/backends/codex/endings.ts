@@ -1,4 +1,4 @@
-import type { Setback } from '../../../domain/agents/agent.js';
+import type { Unavailability } from '../../../domain/agents/agent.js';
 import type { Ending } from '../backend.js';
 import type { TurnError } from './events.js';
 
@@ -18,7 +18,7 @@ function describe({ message, additionalDetails }: TurnError): string {
 export function endingOfError(error: TurnError, limitedUntil?: number): Ending {
   const { name, status } = error.codexErrorInfo;
   const reason = describe(error);
-  const needs = (fix: string): Setback => ({ kind: 'unavailable', reason: `${reason}. ${fix}` });
+  const needs = (fix: string): Unavailability => ({ kind: 'unavailable', reason: `${reason}. ${fix}` });
 
   if (name === 'usageLimitExceeded' && limitedUntil) return { kind: 'limited', reason, until: limitedUntil };
   // With no window that will reset, a usage limit is a spent quota.

@@ -1,0 +1,59 @@
+// All that the home's activities ask of git. An agent's own run, which may be on another machine, has its workspace.
+import type { Work } from '../../domain/issues/issue.js';
+import type { TargetMove, Trial } from '../../domain/landing/train.js';
+import type { ProjectContext } from '../project.js';
+import type { Change } from './checkout.js';
+import { commitWork, type Committed, type Label } from './commit.js';
+import { diffOf } from './diff.js';
+import { isAncestor } from './git.js';
+import { findWorktree } from './pool.js';
+import { stacker, type Stacker } from './stack.js';
+import { filesInTheWay, moveTarget, targetTip } from './target.js';
+import { forgetSetUp, runTests, type TestRun } from './test-run.js';
+import { inWorktree, openWorktree, retireWorktrees } from './worktrees.js';
+
+/** A branch that work lands on. With `push_remote` it is the remote's. */
+export interface Branch {
+  tip(): Promise<string>;
+  holds(commit: string): Promise<boolean>;
+  stacker(tip: string, works: Work[]): Promise<Stacker>;
+  /** Gives a function that tells which of the user's own files keep these changes from landing. */
+  filesInTheWay(): Promise<(changes: Change[]) => string[]>;
+  /** From exactly `from` to exactly `to`. */
+  move(from: string, to: string): Promise<TargetMove>;
+  /** Makes one commit of a worktree that is based on this branch, as it stands. */
+  commitWorktree(name: string, label: Label): Promise<Committed>;
+}
+
+export interface Repository {
+  branch(name: string): Branch;
+  test(trial: Trial, signal: AbortSignal): Promise<TestRun>;
+  forgetSetUp(): void;
+  diff(work: Work, characters: number): Promise<string>;
+  hasWorktree(name: string): boolean;
+  /** Frees all of an issue's worktrees. Anything beyond what has landed stays on a ref. */
+  retireWorktrees(issue: string, landed?: { name: string; commit: string }): Promise<void>;
+}
+
+function openBranch(context: ProjectContext): Branch {
+  return {
+    tip: () => targetTip(context),
+    holds: async (commit) => isAncestor(context.root, commit, await targetTip(context)),
+    stacker: (tip, works) => stacker(context, tip, works),
+    filesInTheWay: () => filesInTheWay(context),
+    move: (from, to) => moveTarget(context, from, to),
+    commitWorktree: (name, label) =>
+      inWorktree(context, name, async () => commitWork(context, (await openWorktree(context, name)).worktree, label)),
+  };
+}
+
+export function openRepository(context: ProjectContext): Repository {
+  return {
+    branch: (target) => openBranch({ ...context, target }),
+    test: (trial, signal) => runTests(context, trial, signal),
+    forgetSetUp: () => forgetSetUp(context),
+    diff: (work, characters) => diffOf(context, work, characters),
+    hasWorktree: (name) => findWorktree(context, name) !== undefined,
+    retireWorktrees: (issue, landed) => retireWorktrees(context, issue, () => true, landed),
+  };
+}

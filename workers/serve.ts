@@ -1,0 +1,77 @@
+// What a project's worker does while it runs: it polls Temporal, delivers the outbox, and repairs drift.
+import { once } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { agentActivities, type ExecuteRun } from '../activities/agents/index.js';
+import { localHome } from '../activities/agents/local-home.js';
+import { repairDrift } from '../activities/drift.js';
+import { homeActivities } from '../activities/index.js';
+import type { Services } from '../activities/services.js';
+import { SECOND } from '../domain/time.js';
+import { announce } from '../ledger/announcements.js';
+import { retryHeldWork } from '../ledger/holds.js';
+import { hasUnfinishedIssues } from '../ledger/issues/issues.js';
+import { getProject, setDispatching } from '../ledger/projects.js';
+import { every, ledgerChanges, repeat } from './loops.js';
+import { deliverOutbox } from './outbox.js';
+import { HOME_IDENTITY, reclaimActivities } from './recovery.js';
+import { reportSchedule } from './report-schedule.js';
+import { prepareNamespace, type Temporal } from './temporal/connection.js';
+import { agentPoller, homePoller } from './temporal/pollers.js';
+import { serverKeeper } from './temporal/server.js';
+
+const DRIFT_CHECK_MS = 5 * SECOND;
+/** How long a stop waits for activities to report to a server that may be gone. */
+const WIND_DOWN_MS = 5 * SECOND;
+
+export interface ServeOptions {
+  /** It runs for a plan, a vote or a swarm alone, and starts no issue. */
+  held: boolean;
+  execute: ExecuteRun;
+  signal: AbortSignal;
+  say: (text: string) => void;
+  onReady: () => void;
+  onStopping: () => void;
+}
+
+/** Resolves when the signal has come and the pollers have stopped. */
+export async function serve(services: Services, temporal: Temporal, options: ServeOptions): Promise<void> {
+  const { context, ledger } = services;
+  const { client } = temporal;
+  const { signal } = options;
+  setDispatching(ledger, !options.held);
+  retryHeldWork(ledger);
+
+  const identity = `${process.pid}${HOME_IDENTITY}`;
+  const searchable = await prepareNamespace(context, temporal);
+  const pollers = await Promise.all([
+    homePoller(context, temporal, identity, homeActivities(services, { client, searchable })),
+    agentPoller(context, temporal, identity, agentActivities(context, localHome(services), options.execute, signal)),
+    reclaimActivities(ledger, client, identity),
+  ]).then(([home, agents]) => [home, agents]);
+  const polling = Promise.all(pollers.map((poller) => poller.run()));
+
+  let schedule = reportSchedule(context, client);
+  void repeat('deliver signals', signal, ledgerChanges(ledger, signal), () => deliverOutbox(services, client));
+  void repeat('repair drift', signal, every(DRIFT_CHECK_MS, signal), () =>
+    repairDrift(services, client).then(() => announce(ledger, context)),
+  );
+  void repeat('set the schedule', signal, every(SECOND, signal), () =>
+    schedule(getProject(ledger).dispatching && hasUnfinishedIssues(ledger)),
+  );
+  if (!context.settings.temporal_external) {
+    // A new server may have a new file, which has neither the namespace's settings nor the schedule.
+    const keepServer = serverKeeper(context, options.say, () => {
+      schedule = reportSchedule(context, client);
+      return prepareNamespace(context, temporal);
+    });
+    void repeat('restart Temporal', signal, every(SECOND / 2, signal), keepServer);
+  }
+  if (!signal.aborted) options.onReady();
+
+  await Promise.race([polling, signal.aborted || once(signal, 'abort')]);
+  options.onStopping();
+  for (const poller of pollers) poller.shutdown();
+  await Promise.race([Promise.allSettled([polling, schedule(false)]), sleep(WIND_DOWN_MS, undefined, { ref: false })]);
+  // After a crash it stays set, which tells `hive run` to start another worker.
+  setDispatching(ledger, false);
+}
