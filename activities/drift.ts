@@ -1,7 +1,9 @@
 // Compares what the ledger counts on with what Temporal runs.
 import { WorkflowNotFoundError, type Client } from '@temporalio/client';
 import { homeQueue, parseWorkflowId } from '../domain/names.js';
+import { liftHold, listHolds } from '../ledger/holds.js';
 import { swarms } from '../ledger/swarms/swarms.js';
+import { faultKey, reportFault } from './faults.js';
 import { release } from './issues/issue.js';
 import { expectedWorkflows, repairWorkflow, type Expected } from './repairs.js';
 import type { Services } from './services.js';
@@ -26,6 +28,23 @@ export async function repair(services: Services, expected: Expected, ending?: st
   if (type === 'board' || type === 'flock') writeState(context, swarms.get(ledger, id));
 }
 
+/** A task that has failed this often will go on failing: a bug, or code that no longer agrees with a history. */
+const FAILING_TASK_ATTEMPT = 3;
+const TASK = 'workflow task';
+/** How many running workflows are looked at in one check. They are drawn by lot, so each has its turn. */
+const SAMPLE = 10;
+
+async function checkTasks(services: Services, client: Client, running: string[]): Promise<void> {
+  const { ledger } = services;
+  const faulty = listHolds(ledger).flatMap(({ key }) => (key.endsWith(TASK) ? [key.split(' ')[1]!] : []));
+  for (const workflow of new Set([...faulty, ...running.filter(() => Math.random() * running.length < SAMPLE)])) {
+    const found = await client.workflow.getHandle(workflow).describe().catch(ignoreNotFound);
+    if ((found?.raw.pendingWorkflowTask?.attempt ?? 0) < FAILING_TASK_ATTEMPT)
+      liftHold(ledger, faultKey(workflow, TASK));
+    else reportFault(services, workflow, TASK, 'it keeps failing. Its history in the Temporal UI has the error.');
+  }
+}
+
 export async function repairDrift(services: Services, client: Client): Promise<void> {
   const { context, ledger } = services;
   const expected = expectedWorkflows(ledger);
@@ -39,4 +58,5 @@ export async function repairDrift(services: Services, client: Client): Promise<v
     if (found?.status.name === 'RUNNING' || found?.status.name === 'CONTINUED_AS_NEW') continue;
     await repair(services, { workflow, owner }, owner === null ? undefined : found && ENDINGS[found.status.name]);
   }
+  await checkTasks(services, client, [...running]);
 }

@@ -1,6 +1,12 @@
 import type { Client } from '@temporalio/client';
+import type { Assignment } from '../domain/agents/runs.js';
+import type { JobType } from '../domain/names.js';
+import { abandonRun } from '../ledger/agents/runs.js';
+import { closeJob, markJobIdle } from '../ledger/jobs.js';
+import { assignRun, type RunRequest } from './agents/assign.js';
 import type { agentActivities } from './agents/index.js';
 import { repairDrift } from './drift.js';
+import { mayUseRemote } from './heartbeat.js';
 import { hostActivities } from './hosts/index.js';
 import { dispatchActivities } from './issues/dispatch.js';
 import { issueActivities } from './issues/issue.js';
@@ -16,7 +22,7 @@ import { swarmActivities } from './swarms/index.js';
 export function homeActivities(services: Services, temporal: { client: Client; searchable: boolean }) {
   const { context, ledger } = services;
   return {
-    ...dispatchActivities(context, ledger, temporal.client),
+    ...dispatchActivities(services, temporal.client),
     ...signalActivities(context, ledger),
     ...issueActivities(services, temporal.searchable),
     ...refineryActivities(services),
@@ -24,7 +30,15 @@ export function homeActivities(services: Services, temporal: { client: Client; s
     ...swarmActivities(context, ledger),
     ...hostActivities(services),
     ...notifyActivities(context, ledger),
-    repairDrift: () => repairDrift(services, temporal.client),
+    assign: (request: RunRequest): Assignment => assignRun(services, request),
+    abandonRun: (run: string): void => abandonRun(ledger, run),
+    // Saved histories hold these two names.
+    restErrand: (type: JobType, id: string): void => markJobIdle(ledger, type, id),
+    closeErrand: (type: JobType, id: string): void => closeJob(ledger, type, id),
+    repairDrift: mayUseRemote(
+      () => context.settings.push_remote !== undefined,
+      () => repairDrift(services, temporal.client),
+    ),
     makeReport: () => makeReport(ledger, context),
   };
 }

@@ -1,8 +1,8 @@
 import { messageText, type Message } from '../domain/agents/messages.js';
 import { findAgent } from '../domain/agents/team.js';
 import { eventJson, type HiveEvent } from '../domain/events.js';
+import { destinationsOf } from '../domain/notifications.js';
 import { MINUTE } from '../domain/time.js';
-import { destinationsOf } from '../ledger/announcements.js';
 import { getEvent, record } from '../ledger/events.js';
 import type { Ledger } from '../ledger/ledger.js';
 import { sendToChannel, type Delivery } from '../system/channels/channels.js';

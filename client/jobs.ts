@@ -25,7 +25,7 @@ async function waitFor({ location, ledger }: Hive, id: string): Promise<void> {
   }
 }
 
-/** `open` writes the errand to the ledger. Unless detached, this resolves when it has ended or waits for a person. */
+/** `open` writes the job to the ledger. Unless detached, this resolves when it has ended or waits for a person. */
 export async function runJob(hive: Hive, open: () => { id: string }, detach = false): Promise<string> {
   const { location, ledger } = hive;
   if (!runningWorker(location)) await preflight(hive);

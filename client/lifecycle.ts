@@ -36,7 +36,9 @@ export async function startWorking(hive: Hive): Promise<boolean> {
   const isStale = worker !== undefined && worker.configStamp !== configStamp(location);
   if (!worker || isStale) await preflight(hive);
   if (isStale) {
-    hive.say('The settings or the team have changed, so the worker starts again. Agents go on where they were.');
+    hive.say(
+      'The settings, the team or hive itself have changed, so the worker starts again. Agents go on where they were.',
+    );
     await stopWorker(location, ledger);
   }
   do {

@@ -1,17 +1,20 @@
 import { existsSync } from 'node:fs';
-import { emergencyWait } from '../activities/issues/admission.js';
+import { isOnline } from '../domain/agents/hosts.js';
 import { messageOf } from '../domain/errors.js';
 import { isActive } from '../domain/holds.js';
+import { personStages } from '../domain/issues/issue.js';
+import { askOfPerson, emergencyWait, PAUSED } from '../domain/issues/waiting.js';
 import { whyAllIsReviewed } from '../domain/settings.js';
 import { count, firstLine, listSome, shorten } from '../domain/text.js';
 import { DAY, isoTime } from '../domain/time.js';
-import { isOnline, listHosts } from '../ledger/agents/hosts.js';
+import { listHosts } from '../ledger/agents/hosts.js';
 import { liveRuns } from '../ledger/agents/runs.js';
-import { dayOverBudget, projectSpend } from '../ledger/agents/usage.js';
+import { projectSpend } from '../ledger/agents/usage.js';
 import { listEvents } from '../ledger/events.js';
 import { listHolds } from '../ledger/holds.js';
 import { countByStatus, getIssue, issuesAt, pausedIssueIds } from '../ledger/issues/issues.js';
-import { listQueue } from '../ledger/landing/queue.js';
+import { hiveState } from '../ledger/issues/state.js';
+import { listQueue, queueLength } from '../ledger/landing/queue.js';
 import type { Ledger } from '../ledger/ledger.js';
 import { getProject, listProjects } from '../ledger/projects.js';
 import { plans } from '../ledger/queen/plans.js';
@@ -22,7 +25,6 @@ import { findHiveHome, openLedger } from '../workers/project.js';
 import { runningWorker } from '../workers/worker-record.js';
 import { capability, type ResultOf } from './capability.js';
 import { openHive, type HiveOptions } from './hive.js';
-import { askOfPerson } from './issues/waiting.js';
 import { temporalOf } from './temporal-ui.js';
 
 const MOST_LISTED = 50;
@@ -39,7 +41,7 @@ export function plansThatWait(ledger: Ledger): string[] {
 }
 
 function issuesThatWait(ledger: Ledger): string[] {
-  const asking = issuesAt(ledger, ['answer', 'escalated', 'review']);
+  const asking = issuesAt(ledger, personStages);
   const texts = asking
     .slice(0, MOST_LISTED)
     .map(
@@ -52,16 +54,16 @@ function issuesThatWait(ledger: Ledger): string[] {
 
 /** All that waits for a person, what stops the most first. `decisions` are the texts for single plans and issues. */
 export function attention(context: ProjectContext, ledger: Ledger, decisions: string[]): string[] {
-  const paused = pausedIssueIds(ledger);
+  const [hive, paused] = [hiveState(ledger, context), pausedIssueIds(ledger)];
   const reviewsAll = whyAllIsReviewed(context.settings);
   const texts = [
-    getProject(ledger).paused && 'The hive is paused. `hive resume` goes on.',
-    emergencyWait(ledger)?.reason,
-    dayOverBudget(ledger, context.settings)?.reason,
+    hive.paused && PAUSED,
+    emergencyWait(hive)?.reason,
+    hive.overBudget?.reason,
     // On a disk that is quite full, the worker cannot even record that.
     listHolds(ledger).every(({ key }) => key !== 'disk') && lowDisk(context.hiveHome, context.settings)?.reason,
     ...listHolds(ledger).map(({ person, reason }) => person && reason),
-    ...listQueue(ledger).map(({ issue, obstacle }) => obstacle && `${issue}: ${obstacle}`),
+    ...listQueue(ledger).map(({ issue, overlap }) => overlap && `${issue}: ${overlap}`),
     ...decisions,
     paused.length > 0 && `Paused: ${listSome(paused)}. \`hive resume ID\` goes on.`,
     context.settings.test_command === undefined &&
@@ -75,7 +77,7 @@ export const status = capability({}, (hive) => {
   const [context, worker, project] = [hive.context(), runningWorker(location), getProject(ledger)];
   const isStale = worker && worker.configStamp !== configStamp(location);
   // Without a home to hear from, a host soon stops its agents.
-  const isHeard = (id: string | null) => listHosts(ledger).some((host) => host.id === id && isOnline(host));
+  const isHeard = (id: string | null) => listHosts(ledger).some((host) => host.id === id && isOnline(host, Date.now()));
   const agents = liveRuns(ledger).filter(({ state, host }) => state === 'running' && (worker || isHeard(host)));
   const titleOf = (issue: string | null) => issue && getIssue(ledger, issue).title;
   return {
@@ -92,7 +94,7 @@ export const status = capability({}, (hive) => {
     attention: [
       ...(!worker && project.dispatching ? ['The worker has died. `hive start` goes on where it was.'] : []),
       ...attention(context, ledger, [...plansThatWait(ledger), ...issuesThatWait(ledger)]),
-      ...(isStale ? ['The settings or the team have changed. `hive start` applies them.'] : []),
+      ...(isStale ? ['The settings, the team or hive itself have changed. `hive start` applies them.'] : []),
     ],
     waiting: listHolds(ledger)
       .filter((hold) => !hold.person && isActive(hold, Date.now()))
@@ -104,12 +106,12 @@ export const status = capability({}, (hive) => {
     hosts: listHosts(ledger).map((host) => ({
       id: host.id,
       max_agents: host.max_agents,
-      online: isOnline(host),
+      online: isOnline(host, Date.now()),
       /** Why it is given no run for now. */
-      resting: (isOnline(host) && host.rest?.reason) || null,
+      resting: (isOnline(host, Date.now()) && host.rest?.reason) || null,
       seen_at: isoTime(host.seen_at),
     })),
-    at_refinery: listQueue(ledger).length,
+    at_refinery: queueLength(ledger),
     landed: listEvents(ledger, { type: 'finalized', last: 5 }).map(({ issue, data, at }) => {
       return { id: issue!, title: titleOf(issue)!, commit: data.commit, at: isoTime(at) };
     }),

@@ -82,14 +82,3 @@ function describeEvent({ type, data }: Pick<HiveEvent, 'type' | 'data'>): string
 export function eventJson({ at, ...event }: HiveEvent) {
   return { ...event, at: isoTime(at), text: describeEvent(event) };
 }
-
-/** These go to `notify_command` and `notify_webhook`. */
-export const notable: ReadonlySet<EventType> = new Set([
-  'escalated',
-  'blocked',
-  'review',
-  'epic_ended',
-  'needs_person',
-  'emergency',
-  'plan_waits',
-]);

@@ -15,6 +15,8 @@ export const text = z.preprocess(
 
 export const filled = text.transform((value) => value.trim()).refine(Boolean, 'must not be empty');
 
+export const gitName = filled.refine((name) => !/^-|\s|\.\.|[~^:?*[\\]/.test(name), 'must be a name that git accepts');
+
 export function withinBytes<Schema extends z.ZodType<string>>(schema: Schema, bytes: number): Schema {
   const fits = (value: string) => value.length <= bytes && new TextEncoder().encode(value).length <= bytes;
   return schema.refine(fits, `is over the limit of ${formatBytes(bytes)}`);

@@ -3,7 +3,13 @@ import type { Wait } from './config.js';
 import { backoff } from './time.js';
 
 /** A `fault` is an error in hive's own code. Its key names the workflow that met it, and the step. */
-export type HoldKey = 'set-up' | 'disk' | 'landing' | 'red target' | `backend ${string}` | `fault ${string}`;
+export type HoldKey = 'disk' | BranchHold | `${BranchHold | 'backend' | 'fault'} ${string}`;
+
+/** These hold only the work for one branch. */
+type BranchHold = 'set-up' | 'landing' | 'red target';
+
+export const branchHoldKey = (kind: BranchHold, branch: string, target: string): HoldKey =>
+  branch === target ? kind : `${kind} ${branch}`;
 
 export interface Hold extends Wait {
   key: HoldKey;

@@ -1,12 +1,11 @@
 import * as z from 'zod';
 import { backendNames } from './agents/agent.js';
-import { amount, duration, filled, flag, list, oneOf, share, strict, text, whole } from './fields.js';
+import { amount, duration, filled, flag, gitName, list, oneOf, share, strict, text, whole } from './fields.js';
 import type { Ladder } from './issues/ladder.js';
 import { MINUTE } from './time.js';
 
 const backend = oneOf(backendNames);
 const backends = list(backend).refine((names) => names.length > 0, 'must name a backend');
-const gitName = filled.refine((name) => !/^-|\s|\.\.|[~^:?*[\\]/.test(name), 'must be a name that git accepts');
 const url = z.url({ protocol: /^https?$/, error: 'must be an http or https address' });
 const weight = whole(1, 100);
 

@@ -1,13 +1,15 @@
 import { InputError } from '../domain/errors.js';
 import { newId } from './ids.js';
 import type { Ledger } from './ledger.js';
+import { column } from './table.js';
 
 /** A store for records of one kind that are only ever read whole, such as plans and votes. */
 export function documents<Document extends { id: string }>(kind: string) {
+  const stored = column.json<Document>();
   const where = 'WHERE project = :project AND kind = :kind';
 
   function find(ledger: Ledger, id: string): Document | undefined {
-    return ledger.column<Document>(`SELECT data FROM documents ${where} AND id = :id`, { kind, id })[0];
+    return ledger.column(stored, `SELECT data FROM documents ${where} AND id = :id`, { kind, id })[0];
   }
 
   function get(ledger: Ledger, id: string): Document {
@@ -35,7 +37,7 @@ export function documents<Document extends { id: string }>(kind: string) {
       ledger.transaction(() => put(ledger, { ...get(ledger, id), ...changes })),
     /** Newest first. */
     list: (ledger: Ledger, limit = -1): Document[] =>
-      ledger.column(`SELECT data FROM documents ${where} ORDER BY seq DESC LIMIT :limit`, { kind, limit }),
+      ledger.column(stored, `SELECT data FROM documents ${where} ORDER BY seq DESC LIMIT :limit`, { kind, limit }),
     /** Keeps only the newest. */
     prune: (ledger: Ledger, keep: number): void => {
       const newest = `SELECT seq FROM documents ${where} ORDER BY seq DESC LIMIT :keep`;

@@ -1,5 +1,7 @@
-import type { EventData, EventType, HiveEvent } from '../domain/events.js';
+import * as z from 'zod';
+import { eventTypes, type EventData, type EventType, type HiveEvent } from '../domain/events.js';
 import type { Ledger } from './ledger.js';
+import { column, table } from './table.js';
 
 interface About {
   issue?: string | null;
@@ -7,15 +9,28 @@ interface About {
   detail?: string;
 }
 
-const COLUMNS = 'id, at, type, issue, agent, data, detail';
+const events = table('events', {
+  id: column.number,
+  at: column.number,
+  type: z.enum(eventTypes),
+  issue: column.textOrNull,
+  agent: column.textOrNull,
+  data: column.json<HiveEvent['data']>(),
+  detail: column.textOrNull,
+});
+
+/** `clauses` must admit only events of the type that is asked for. */
+export function selectEvents<Type extends EventType>(ledger: Ledger, clauses: string, values: object) {
+  return events.select(ledger, clauses, values) as HiveEvent<Type>[];
+}
 
 export function record<Type extends EventType>(ledger: Ledger, type: Type, data: EventData<Type>, about: About = {}) {
   const { issue, agent, detail } = about;
-  return ledger.insert('events', { at: Date.now(), type, data, issue, agent, detail });
+  return events.insert(ledger, { at: Date.now(), type, data, issue, agent, detail });
 }
 
 export function getEvent(ledger: Ledger, id: number): HiveEvent | undefined {
-  return ledger.get(`SELECT ${COLUMNS} FROM events WHERE id = :id`, { id });
+  return events.find(ledger, { id });
 }
 
 /** The long text that a failure or an answer points to. */
@@ -38,8 +53,9 @@ export function listEvents<Type extends EventType>(ledger: Ledger, filter: Event
     .filter((key) => filter[key])
     .map((key) => `AND ${key} = :${key}`);
   const index = filter.issue ? 'INDEXED BY events_by_issue' : '';
-  const newest = ledger.all<HiveEvent<Type>>(
-    `SELECT ${COLUMNS} FROM events ${index} WHERE project = :project AND id > :after ${matches.join(' ')}
+  const newest = selectEvents<Type>(
+    ledger,
+    `${index} WHERE project = :project AND id > :after ${matches.join(' ')}
      ORDER BY id DESC LIMIT :last`,
     { ...filter, after: filter.after ?? 0, last: filter.last ?? -1 },
   );

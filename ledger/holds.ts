@@ -1,4 +1,7 @@
+import * as z from 'zod';
+import type { Config } from '../domain/config.js';
 import {
+  branchHoldKey,
   holdForProblem,
   isActive,
   renewHold,
@@ -7,42 +10,56 @@ import {
   type HoldRequest,
   type MachineProblem,
 } from '../domain/holds.js';
-import type { Settings } from '../domain/settings.js';
 import { isoTime } from '../domain/time.js';
 import { wakeAll } from './agents/waiters.js';
 import { record } from './events.js';
+import { forgetTries } from './landing/queue.js';
 import type { Ledger } from './ledger.js';
 import { wake } from './outbox.js';
+import { column, table } from './table.js';
 
-export function listHolds(ledger: Ledger): Hold[] {
-  const rows = ledger.all<Hold>('SELECT key, reason, person, until, strikes FROM holds WHERE project = :project');
-  return rows.map((hold) => ({ ...hold, until: hold.until ?? undefined }));
-}
+const holds = table('holds', {
+  key: z.custom<HoldKey>(),
+  reason: column.text,
+  person: column.flag,
+  until: column.optionalNumber,
+  strikes: column.number,
+});
 
-export function activeHold(ledger: Ledger, key: HoldKey): Hold | undefined {
-  return listHolds(ledger).find((hold) => hold.key === key && isActive(hold, Date.now()));
-}
+export const listHolds = (ledger: Ledger): Hold[] => holds.select(ledger, 'WHERE project = :project');
 
-export function placeHold(ledger: Ledger, key: HoldKey, request: HoldRequest): void {
-  ledger.transaction(() => {
-    const old = listHolds(ledger).find((hold) => hold.key === key);
+export const activeHolds = (ledger: Ledger): Hold[] => listHolds(ledger).filter((hold) => isActive(hold, Date.now()));
+
+export const activeHold = (ledger: Ledger, key: HoldKey) => activeHolds(ledger).find((hold) => hold.key === key);
+
+export function placeHold(ledger: Ledger, key: HoldKey, request: HoldRequest): Hold {
+  return ledger.transaction(() => {
+    const old = holds.find(ledger, { key });
     const { hold, isNews } = renewHold(key, old, request, Date.now());
-    ledger.run('INSERT OR REPLACE INTO holds VALUES (:project, :key, :reason, :person, :until, :strikes)', hold);
+    holds.replace(ledger, hold);
     wake(ledger, 'dispatch');
-    if (!isNews) return;
+    if (!isNews) return hold;
     if (hold.person) record(ledger, 'needs_person', { key, reason: hold.reason });
     else record(ledger, 'waiting', { key, reason: hold.reason, until: isoTime(hold.until) });
+    return hold;
   });
 }
 
-export function holdFor(ledger: Ledger, { retry_delay }: Settings, problem: MachineProblem): void {
-  placeHold(ledger, problem.key, holdForProblem(problem, retry_delay, Date.now()));
+/** `branch` is that of the work that met the problem. */
+export function holdFor(
+  ledger: Ledger,
+  { settings, target }: Config & { target: string },
+  problem: MachineProblem,
+  branch = target,
+): void {
+  const key = problem.key === 'disk' ? problem.key : branchHoldKey(problem.key, branch, target);
+  placeHold(ledger, key, holdForProblem(problem, settings.retry_delay, Date.now()));
 }
 
 export function liftHold(ledger: Ledger, key: HoldKey): void {
-  if (!listHolds(ledger).some((hold) => hold.key === key)) return;
+  if (!holds.find(ledger, { key })) return;
   ledger.transaction(() => {
-    ledger.run('DELETE FROM holds WHERE project = :project AND key = :key', { key });
+    holds.remove(ledger, { key });
     record(ledger, 'cleared', { key });
     wakeAll(ledger);
   });
@@ -58,11 +75,10 @@ export function retryHeldWork(ledger: Ledger): void {
   ledger.transaction(() => {
     // A red target keeps issues from starting until it has been seen green, but no longer waits for a person.
     const reason = 'The target branch was red, and is being tested again.';
-    ledger.run("UPDATE holds SET person = 0, reason = :reason WHERE project = :project AND key = 'red target'", {
-      reason,
-    });
-    ledger.run('DELETE FROM holds WHERE project = :project AND person');
-    ledger.run('UPDATE tickets SET obstacle = NULL, red_on = NULL WHERE project = :project');
+    for (const { key } of listHolds(ledger))
+      if (key.startsWith('red target')) holds.update(ledger, { key }, { person: false, reason });
+    holds.remove(ledger, { person: true });
+    forgetTries(ledger);
     wakeAll(ledger);
   });
 }

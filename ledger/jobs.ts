@@ -1,36 +1,32 @@
-// The open workflows that belong to no issue: plans, votes, swarms, summaries and notifications.
+// Jobs are the workflows that belong to no issue: plans, votes, swarms, summaries and notifications.
 import { CHANGED, workflowId, type JobType } from '../domain/names.js';
 import { abandonRuns } from './agents/runs.js';
 import type { Ledger } from './ledger.js';
 import { post } from './outbox.js';
+import { column, table } from './table.js';
 
-export interface Job {
-  workflow: string;
-  /** False while it only waits, for a person or for a delivery to be tried again. */
-  busy: boolean;
-}
+/** The table keeps the name that 0.1.0 gave it. `busy` is false while a job only waits, for a person or to try again. */
+const jobs = table('errands', { workflow: column.text, busy: column.flag });
 
-/** Starts the errand's workflow, or tells the running one that its record has changed. */
+/** Starts the job's workflow, or tells the running one that its record has changed. */
 export function signalJob(ledger: Ledger, type: JobType, id: string): void {
   const workflow = workflowId(ledger.project, type, id);
   ledger.transaction(() => {
-    ledger.run('INSERT OR REPLACE INTO errands VALUES (:workflow, :project, 1)', { workflow });
+    jobs.replace(ledger, { workflow, busy: true });
     post(ledger, workflow, CHANGED);
   });
 }
 
-export function restErrand(ledger: Ledger, type: JobType, id: string): void {
-  ledger.update('errands', { workflow: workflowId(ledger.project, type, id) }, { busy: false });
+export function markJobIdle(ledger: Ledger, type: JobType, id: string): void {
+  jobs.update(ledger, { workflow: workflowId(ledger.project, type, id) }, { busy: false });
 }
 
-export function closeErrand(ledger: Ledger, type: JobType, id: string): void {
+export function closeJob(ledger: Ledger, type: JobType, id: string): void {
   const workflow = workflowId(ledger.project, type, id);
   ledger.transaction(() => {
-    ledger.run('DELETE FROM errands WHERE workflow = :workflow', { workflow });
+    jobs.remove(ledger, { workflow });
     abandonRuns(ledger, workflow);
   });
 }
 
-export function openJobs(ledger: Ledger): Job[] {
-  return ledger.all('SELECT workflow, busy FROM errands WHERE project = :project');
-}
+export const openJobs = (ledger: Ledger) => jobs.select(ledger, 'WHERE project = :project');

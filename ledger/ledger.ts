@@ -2,29 +2,18 @@ import { EventEmitter } from 'node:events';
 import { statfsSync } from 'node:fs';
 import { dirname } from 'node:path';
 import Database from 'libsql';
+import type * as z from 'zod';
 import { HiveError } from '../domain/errors.js';
 import { migrations } from './migrations.js';
 
 const BUSY_TIMEOUT_MS = 30_000;
 const FEW_BLOCKS = 64;
 
-// A column's name says how it is stored, in every table.
-const JSON_COLUMNS = new Set(['tags', 'domain', 'progress', 'abdicated', 'data', 'task', 'report', 'depends_on']);
-const FLAG_COLUMNS = new Set(['paused', 'dispatching', 'landed', 'held_out', 'person', 'busy', 'troubled']);
-
 function encode(value: unknown): unknown {
   if (typeof value === 'boolean') return Number(value);
   // The driver would cut a text at its first NUL.
   if (typeof value === 'string') return value.replaceAll('\0', '');
   return value && typeof value === 'object' ? JSON.stringify(value) : (value ?? null);
-}
-
-function decode(row: Record<string, unknown>): unknown {
-  for (const [column, value] of Object.entries(row)) {
-    if (FLAG_COLUMNS.has(column)) row[column] = Boolean(value);
-    else if (JSON_COLUMNS.has(column) && typeof value === 'string') row[column] = JSON.parse(value);
-  }
-  return row;
 }
 
 /** SQLite calls a full disk an I/O error as often as not, and names neither the file nor the fix. */
@@ -57,40 +46,27 @@ export class Ledger extends EventEmitter<{ commit: [] }> {
     }
   }
 
-  all<Row>(sql: string, values: object = {}): Row[] {
-    const rows = this.prepare(sql).all(this.bind(values)) as Record<string, unknown>[];
-    return rows.map(decode) as Row[];
+  all<Row>(row: z.ZodType<Row>, sql: string, values?: object): Row[] {
+    return this.read(sql, values).map((found) => row.parse(found));
   }
 
-  get<Row>(sql: string, values?: object): Row | undefined {
-    return this.all<Row>(sql, values)[0];
+  get<Row>(row: z.ZodType<Row>, sql: string, values?: object): Row | undefined {
+    return this.all(row, sql, values)[0];
   }
 
   /** The first column of each row. */
-  column<Value>(sql: string, values?: object): Value[] {
-    return this.all<object>(sql, values).map((row) => Object.values(row)[0] as Value);
+  column<Value>(value: z.ZodType<Value>, sql: string, values?: object): Value[] {
+    return this.read(sql, values).map((found) => value.parse(Object.values(found)[0]));
   }
 
+  /** The first column of the first row, or 0. */
   count(sql: string, values?: object): number {
-    return this.column<number | null>(sql, values)[0] ?? 0;
+    return Number(Object.values(this.read(sql, values)[0] ?? {})[0] ?? 0);
   }
 
   run(sql: string, values: object = {}): { changes: number; rowId: number } {
     const { changes, lastInsertRowid } = this.transaction(() => this.prepare(sql).run(this.bind(values)));
     return { changes, rowId: Number(lastInsertRowid) };
-  }
-
-  insert(table: string, row: object): number {
-    const columns = ['project', ...Object.keys(row).filter((column) => column !== 'project')];
-    const names = columns.map((column) => `"${column}"`).join(', ');
-    return this.run(`INSERT INTO ${table} (${names}) VALUES (:${columns.join(', :')})`, row).rowId;
-  }
-
-  /** Sets the columns of `changes` in the rows that match every column of `where`. */
-  update(table: string, where: object, changes: object): void {
-    const equal = (row: object) => Object.keys(row).map((column) => `"${column}" = :${column}`);
-    const sql = `UPDATE ${table} SET ${equal(changes).join(', ')} WHERE ${equal(where).join(' AND ')}`;
-    this.run(sql, { ...changes, ...where });
   }
 
   /** Takes the write lock first, so that what `work` reads still holds when it writes. Nested ones join the outer. */
@@ -115,6 +91,13 @@ export class Ledger extends EventEmitter<{ commit: [] }> {
   /** Changes whenever another connection commits. */
   dataVersion(): number {
     return this.count('PRAGMA data_version');
+  }
+
+  /** The first fault that SQLite finds in the file, if any. */
+  damage(): string | undefined {
+    return this.read('PRAGMA quick_check')
+      .flatMap((row) => Object.values(row) as string[])
+      .find((text) => text !== 'ok');
   }
 
   close(): void {
@@ -146,6 +129,10 @@ export class Ledger extends EventEmitter<{ commit: [] }> {
         if ((error as { code?: string }).code !== 'SQLITE_BUSY' || Date.now() > deadline) throw error;
       }
     }
+  }
+
+  private read(sql: string, values: object = {}): object[] {
+    return this.prepare(sql).all(this.bind(values)) as object[];
   }
 
   private prepare(sql: string): Database.Statement {

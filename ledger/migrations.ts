@@ -203,4 +203,5 @@ export const migrations = [
   CREATE UNIQUE INDEX notes_by_key ON notes (project, namespace, key) WHERE key IS NOT NULL;
   CREATE VIRTUAL TABLE note_words USING fts5 (words, tokenize = 'porter unicode61 remove_diacritics 2');
   `,
+  `ALTER TABLE issues ADD COLUMN target_branch TEXT`,
 ];

@@ -1,43 +1,43 @@
 import { basename } from 'node:path';
-import type { Mode } from '../domain/config.js';
+import * as z from 'zod';
+import { modes, type Mode } from '../domain/config.js';
 import { wakeAll } from './agents/waiters.js';
 import { record } from './events.js';
 import { newId } from './ids.js';
 import type { Ledger } from './ledger.js';
+import { column } from './table.js';
 
-export interface Project {
-  id: string;
-  path: string;
-  target_branch: string | null;
-  paused: boolean;
+const projectRow = z.object({
+  id: column.text,
+  path: column.text,
+  target_branch: column.textOrNull,
+  paused: column.flag,
   /** False while the worker runs only for a plan, a vote or a swarm, and while it drains. */
-  dispatching: boolean;
-  mode: Mode;
+  dispatching: column.flag,
+  mode: z.enum(modes),
   /** The mode to go back to after an emergency. */
-  mode_before: Mode;
-  mode_since: number;
-  /** The commit and test command that were last seen green, hashed. */
-  green: string | null;
-  /** The target's commit, while it is known to be red. */
-  red: string | null;
+  mode_before: z.enum(modes),
+  mode_since: column.number,
   /** Who last acted as queen, and who has stepped down. */
-  queen: string | null;
-  abdicated: string[];
+  queen: column.textOrNull,
+  abdicated: column.texts,
   /** The last event that was considered for notifications. */
-  announced: number;
-}
+  announced: column.number,
+});
+
+export type Project = z.output<typeof projectRow>;
 
 export function getProject(ledger: Ledger): Project {
-  return ledger.get('SELECT * FROM projects WHERE id = :project')!;
+  return ledger.get(projectRow, 'SELECT * FROM projects WHERE id = :project')!;
 }
 
 export function listProjects(ledger: Ledger): Project[] {
-  return ledger.all('SELECT * FROM projects ORDER BY path');
+  return ledger.all(projectRow, 'SELECT * FROM projects ORDER BY path');
 }
 
 /** The id is partly random, so that two installations with a repository at the same path can share one Temporal server. */
 export function enterProject(ledger: Ledger, path: string): void {
-  const find = () => ledger.column<string>('SELECT id FROM projects WHERE path = :path', { path })[0];
+  const find = () => ledger.column(column.text, 'SELECT id FROM projects WHERE path = :path', { path })[0];
   if (!find()) {
     const name =
       basename(path)
@@ -52,7 +52,8 @@ export function enterProject(ledger: Ledger, path: string): void {
 }
 
 export function changeProject(ledger: Ledger, changes: Partial<Project>): void {
-  ledger.update('projects', { id: ledger.project }, changes);
+  const columns = Object.keys(changes).map((key) => `${key} = :${key}`);
+  ledger.run(`UPDATE projects SET ${columns.join(', ')} WHERE id = :project`, changes);
 }
 
 export function setPaused(ledger: Ledger, paused: boolean): void {

@@ -1,13 +1,17 @@
 // Delivers the ledger's outbox as Temporal signals.
 import type { Client } from '@temporalio/client';
 import { ignoreNotFound, repair } from '../activities/drift.js';
+import { faultKey, isServerAway, reportFault } from '../activities/faults.js';
 import type { Services } from '../activities/services.js';
+import { messageOf } from '../domain/errors.js';
 import { CHANGED, parseWorkflowId, startAtHome } from '../domain/names.js';
 import { shorten } from '../domain/text.js';
 import { announce, unannounced } from '../ledger/announcements.js';
+import { liftHold } from '../ledger/holds.js';
 import { getIssue } from '../ledger/issues/issues.js';
 import { openJobs } from '../ledger/jobs.js';
 import { markDelivered, pendingSignals, type PendingSignal } from '../ledger/outbox.js';
+import { isDiskFull } from '../system/files.js';
 
 const SUMMARIES: Record<string, string> = { dispatch: 'Starts ready issues', refinery: 'The merge train' };
 
@@ -34,14 +38,31 @@ async function deliver(services: Services, client: Client, { workflow, signal, e
   if (!wasHeard && issue?.owner) await repair(services, { workflow, owner: issue.owner });
 }
 
-/** Resolves when the outbox is empty. */
+/** A signal that Temporal refuses is reported and dropped. It only said to look at the ledger, and the next will too. */
+async function deliverOrReport(services: Services, client: Client, pending: PendingSignal): Promise<void> {
+  const step = 'delivering a signal';
+  try {
+    await deliver(services, client, pending);
+    liftHold(services.ledger, faultKey(pending.workflow, step));
+  } catch (error) {
+    if (isServerAway(error) || isDiskFull(error)) throw error;
+    console.error(error);
+    reportFault(services, pending.workflow, step, messageOf(error));
+  }
+}
+
+/** Resolves when the outbox is empty. Throws if the server is away, and leaves what it could not deliver. */
 export async function deliverOutbox(services: Services, client: Client): Promise<void> {
   const { context, ledger } = services;
   for (;;) {
     if (unannounced(ledger, context).length > 0) announce(ledger, context);
-    const mail = pendingSignals(ledger);
-    if (mail.length === 0) return;
-    await Promise.all(mail.map((letter) => deliver(services, client, letter)));
-    markDelivered(ledger, mail);
+    const pending = pendingSignals(ledger);
+    if (pending.length === 0) return;
+    const results = await Promise.allSettled(pending.map((signal) => deliverOrReport(services, client, signal)));
+    markDelivered(
+      ledger,
+      pending.filter((_, index) => results[index]!.status === 'fulfilled'),
+    );
+    for (const result of results) if (result.status === 'rejected') throw result.reason;
   }
 }

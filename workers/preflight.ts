@@ -1,5 +1,6 @@
 // What can be known of the agent programs before one is given work. None of it calls a model.
 import { execa } from 'execa';
+import { abilities } from '../domain/agents/abilities.js';
 import type { Agent } from '../domain/agents/agent.js';
 import { withRole } from '../domain/agents/team.js';
 import { firstLine } from '../domain/text.js';
@@ -28,10 +29,11 @@ export function probe({ root }: ProjectContext, command: string, args: string[],
 export async function sandboxProblem(context: ProjectContext, env: NodeJS.ProcessEnv): Promise<string | undefined> {
   if (!context.settings.sandbox) return undefined;
   const agents = activeAgents(context);
-  const bare = agents.find(({ backend }) => backend === 'command' || backend === 'acp');
+  const bare = agents.find(({ backend }) => !abilities[backend].hasSandbox);
   if (bare)
     return `sandbox is true, and the ${bare.backend} backend of ${bare.id} has no sandbox. Use claude or codex, or set sandbox = false.`;
-  if (process.platform !== 'linux' || agents.every(({ backend }) => backend !== 'claude')) return undefined;
+  if (process.platform !== 'linux' || agents.every(({ backend }) => !abilities[backend].needsBubblewrap))
+    return undefined;
   const { failed, stderr } = await probe(
     context,
     'socat -V >/dev/null && bwrap',

@@ -1,8 +1,9 @@
 import type { Client } from '@temporalio/client';
 import { ignoreNotFound } from '../activities/drift.js';
-import { busyIssues } from '../activities/issues/admission.js';
+import { waitsForPerson } from '../domain/issues/issue.js';
 import { workflowId } from '../domain/names.js';
 import { liveRuns } from '../ledger/agents/runs.js';
+import { ownedIssues } from '../ledger/issues/issues.js';
 import { openJobs } from '../ledger/jobs.js';
 import type { Ledger } from '../ledger/ledger.js';
 
@@ -12,11 +13,13 @@ export const HOME_IDENTITY = '@home';
 /** Temporal's PENDING_ACTIVITY_STATE_STARTED. */
 const STARTED = 2;
 
-/** Fails the activities that an earlier worker took to its grave. Temporal would wait out their heartbeat timeout. */
+/** Fails the activities that an earlier worker left when it was killed. Temporal would wait out their heartbeat timeout. */
 export async function reclaimActivities(ledger: Ledger, client: Client, identity: string): Promise<void> {
   const workflows = new Set([
     workflowId(ledger.project, 'refinery'),
-    ...busyIssues(ledger).map(({ id }) => workflowId(ledger.project, 'issue', id)),
+    ...ownedIssues(ledger)
+      .filter(({ stage }) => !waitsForPerson(stage))
+      .map(({ id }) => workflowId(ledger.project, 'issue', id)),
     ...[...liveRuns(ledger), ...openJobs(ledger)].map(({ workflow }) => workflow),
   ]);
   const reclaim = async (workflowId: string) => {

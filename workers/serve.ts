@@ -4,6 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { agentActivities, type ExecuteRun } from '../activities/agents/index.js';
 import { localHome } from '../activities/agents/local-home.js';
 import { repairDrift } from '../activities/drift.js';
+import { reportingFaults } from '../activities/faults.js';
 import { homeActivities } from '../activities/index.js';
 import type { Services } from '../activities/services.js';
 import { SECOND } from '../domain/time.js';
@@ -44,8 +45,18 @@ export async function serve(services: Services, temporal: Temporal, options: Ser
   const identity = `${process.pid}${HOME_IDENTITY}`;
   const searchable = await prepareNamespace(context, temporal);
   const pollers = await Promise.all([
-    homePoller(context, temporal, identity, homeActivities(services, { client, searchable })),
-    agentPoller(context, temporal, identity, agentActivities(context, localHome(services), options.execute, signal)),
+    homePoller(
+      context,
+      temporal,
+      identity,
+      reportingFaults(services, homeActivities(services, { client, searchable }), signal),
+    ),
+    agentPoller(
+      context,
+      temporal,
+      identity,
+      reportingFaults(services, agentActivities(context, localHome(services), options.execute, signal), signal),
+    ),
     reclaimActivities(ledger, client, identity),
   ]).then(([home, agents]) => [home, agents]);
   const polling = Promise.all(pollers.map((poller) => poller.run()));

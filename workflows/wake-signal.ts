@@ -6,12 +6,12 @@ import {
   setHandler,
   workflowInfo,
 } from '@temporalio/workflow';
-import { WAKE } from '../domain/names.js';
+import { WAKE, type Subject } from '../domain/names.js';
 
 /** A restarted worker must replay a whole history within one workflow task's time. */
 const LONGEST_HISTORY = 1000;
 
-/** The ledger rings when something that a workflow waits for may have changed. */
+/** The ledger sends it when something that a workflow waits for may have changed. */
 export class WakeSignal {
   private received = 0;
 
@@ -23,7 +23,7 @@ export class WakeSignal {
     this.received += 1;
   }
 
-  /** Call it before reading the ledger. The function it gives waits for a ring from now on, or until a time. */
+  /** Call it before reading the ledger. The function it gives waits for a signal from now on, or until a time. */
   listen(): (until?: number, summary?: string) => Promise<void> {
     const heard = this.received;
     return async (until, summary) => {
@@ -34,10 +34,14 @@ export class WakeSignal {
   }
 }
 
-/** All state is in the ledger, so a long-lived workflow carries nothing over but its input. */
-export async function continueIfLong(input: unknown): Promise<void> {
+export function isHistoryLong(): boolean {
   const { historyLength, continueAsNewSuggested } = workflowInfo();
-  if (historyLength < LONGEST_HISTORY && !continueAsNewSuggested) return;
+  return historyLength >= LONGEST_HISTORY || continueAsNewSuggested;
+}
+
+/** All state is in the ledger, so a long-lived workflow carries nothing over but its input. */
+export async function continueIfLong(input: Subject): Promise<void> {
+  if (!isHistoryLong()) return;
   await condition(allHandlersFinished);
   await continueAsNew(input);
 }

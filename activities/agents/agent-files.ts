@@ -2,12 +2,11 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseNotes } from '../../domain/agents/notes.js';
-import { commonResult, parseResultText, resultSchemas } from '../../domain/agents/results.js';
+import { commonResult, parseResultText, resultSchemas, type AgentReport } from '../../domain/agents/results.js';
 import type { TaskKind } from '../../domain/agents/runs.js';
 import { messageOf } from '../../domain/errors.js';
 import { formatBytes, limits } from '../../domain/limits.js';
 import { validate } from '../../domain/validate.js';
-import type { AgentReport } from '../../ledger/agents/runs.js';
 import { readExcerpt } from '../../system/files.js';
 import { NOTES_FILE, RESULT_FILE } from '../../system/git/staging.js';
 import type { Reporter } from './reporter.js';

@@ -1,55 +1,55 @@
 // Gives a workflow's request for an agent either a run, or a reason to wait.
-import type { Agent } from '../../domain/agents/agent.js';
+import { HIVE, type Agent } from '../../domain/agents/agent.js';
+import { chooseAgent, explainChoice, workersFor, type ScoredAgent } from '../../domain/agents/choice.js';
+import { withHosts } from '../../domain/agents/hosts.js';
 import { isHeldOut } from '../../domain/agents/notes.js';
-import { isSwarmTask, roleFor, type AgentRequest, type Assignment } from '../../domain/agents/runs.js';
-import { explainScore } from '../../domain/agents/scoring.js';
-import { crossesVendors, findAgent, HIVE, succession, withRole } from '../../domain/agents/team.js';
-import type { Config, Wait } from '../../domain/config.js';
-import { CRITICAL, type Issue } from '../../domain/issues/issue.js';
+import { givesUp, roleFor, type AgentRequest, type Assignment } from '../../domain/agents/runs.js';
+import { rank } from '../../domain/agents/scoring.js';
+import { crossesVendors, findAgent, succession, withRole } from '../../domain/agents/team.js';
+import type { Wait } from '../../domain/config.js';
+import type { Issue } from '../../domain/issues/issue.js';
+import { whyJobWaits, whyWaiting } from '../../domain/issues/waiting.js';
 import type { Settings } from '../../domain/settings.js';
 import { firstLine } from '../../domain/text.js';
 import { sendMessage } from '../../ledger/agents/messages.js';
-import { findRun, runsOf, type Run } from '../../ledger/agents/runs.js';
+import { findRun, runs, runsOf, type Run } from '../../ledger/agents/runs.js';
 import { issueOverBudget } from '../../ledger/agents/usage.js';
 import { addWaiter, removeWaiter } from '../../ledger/agents/waiters.js';
 import { listAttempts, openAttempt } from '../../ledger/issues/attempts.js';
-import { changeIssue, claimed } from '../../ledger/issues/issues.js';
+import { claimed } from '../../ledger/issues/issues.js';
+import { moveIssue } from '../../ledger/issues/moves.js';
+import { hiveState, issueState } from '../../ledger/issues/state.js';
 import type { Ledger } from '../../ledger/ledger.js';
 import { wake } from '../../ledger/outbox.js';
 import { getProject } from '../../ledger/projects.js';
-import { isTurnDue } from '../../ledger/swarms/swarms.js';
-import { hostsFor, isMovable, placeRun, withHosts } from '../hosts/placement.js';
-import { barrier, emergencyWait } from '../issues/admission.js';
+import { hostsFor, isMovable, placeRun } from '../hosts/placement.js';
 import { recordSuccession } from '../queen/succession.js';
-import { ranked, requestedAgent, scoredAgents, whyNone, workersFor, type ScoredAgent } from './roster.js';
+import type { Services } from '../services.js';
+import { scoredAgents } from './roster.js';
+import { workplaceOf } from './workplaces.js';
 
-export type Request = AgentRequest & { run: string; workflow: string };
+export type RunRequest = AgentRequest & { run: string; workflow: string };
 
-/** Those who may take the task, best first. The queen's tasks go down the line of succession. */
-function candidates(ledger: Ledger, config: Config, { task, only }: Request, issue?: Issue): ScoredAgent[] {
-  const { team } = config;
-  const named = only === undefined ? undefined : findAgent(team, only);
-  if (named) return scoredAgents(ledger, config, [named]);
-  const role = roleFor[task.kind];
-  if (role === 'queen') return scoredAgents(ledger, config, succession(team, getProject(ledger).abdicated));
-  const agents = task.kind === 'work' && issue ? workersFor(team, issue) : withRole(team, role);
-  // A router or critic that was taken off the team while an issue had need of it is stood in for.
-  return ranked(ledger, config, agents.length > 0 ? agents : withRole(team, 'worker'), issue?.domain ?? []);
+/** What keeps a run from being given out, or from beginning. */
+export function whyRunWaits({ context, ledger }: Services, workflow: string, issue?: Issue): Wait | undefined {
+  const hive = hiveState(ledger, context);
+  return issue ? whyWaiting(issueState(ledger, issue), hive) : whyJobWaits(hive, workflow);
 }
 
-function choose(all: ScoredAgent[], { task, prefer }: Request, avoid: string[]): ScoredAgent[] | Wait {
-  const preferred = all.find(({ agent, cooling }) => agent.id === prefer && !cooling);
-  const awake = all.filter(({ cooling }) => !cooling);
-  const others = awake.filter(({ agent }) => !avoid.includes(agent.id));
-  // An heir stands in for a queen who is out, not for one who is busy.
-  const eligible = roleFor[task.kind] === 'queen' ? awake.slice(0, 1) : others.length > 0 ? others : awake;
-  const pool = preferred ? [preferred] : eligible;
-  const free = pool.filter(({ full }) => !full);
-  return free.length > 0 ? free : whyNone(pool.length > 0 ? pool : all);
+/** Those who may take the task, best first. The queen's tasks go down the line of succession. */
+function eligible({ context, ledger }: Services, { task, only }: RunRequest, issue?: Issue): ScoredAgent[] {
+  const { team } = context;
+  const named = only === undefined ? undefined : findAgent(team, only);
+  if (named) return scoredAgents(ledger, context, [named]);
+  const role = roleFor[task.kind];
+  if (role === 'queen') return scoredAgents(ledger, context, succession(team, getProject(ledger).abdicated));
+  const agents = task.kind === 'work' && issue ? workersFor(team, issue) : withRole(team, role);
+  // A router or critic that was taken off the team while an issue had need of it is stood in for.
+  return rank(scoredAgents(ledger, context, agents.length > 0 ? agents : withRole(team, 'worker'), issue?.domain));
 }
 
 /** The agents that other candidates of this attempt have. */
-function rivals(ledger: Ledger, { task }: Request, issue?: Issue): string[] {
+function rivals(ledger: Ledger, { task }: RunRequest, issue?: Issue): string[] {
   if (task.kind !== 'work' || !task.candidate || !issue) return [];
   const isRival = ({ task: other }: Run) =>
     other.kind === 'work' && other.attempt === task.attempt && other.candidate !== task.candidate;
@@ -63,26 +63,20 @@ function modelFor(ledger: Ledger, agent: Agent, issue: Issue): string | undefine
   return issue.model && !crossesVendors(first?.backend ?? agent.backend, agent.backend) ? issue.model : agent.model;
 }
 
-function explain(config: Config, request: Request, issue: Issue, [chosen, ...others]: ScoredAgent[]): string {
-  if (issue.progress.handedUp) return 'the issue was handed up to the queen';
-  if (requestedAgent(config.team, issue)) return 'a person asked for this agent';
-  if (request.prefer === chosen!.agent.id) return 'it goes on with its own work';
-  const backups = others.slice(0, 2).map(({ agent }) => agent.id);
-  return `best ${explainScore(chosen!)}${backups.length > 0 ? `; backups: ${backups.join(', ')}` : ''}`;
-}
-
-function handOver(ledger: Ledger, config: Config, request: Request, issue: Issue, order: ScoredAgent[]): void {
+function handOver({ context, ledger }: Services, request: RunRequest, issue: Issue, order: ScoredAgent[]): void {
   const agent = order[0]!.agent.id;
   const last = listAttempts(ledger, issue.id).at(-1);
-  const held_out = isHeldOut(issue.id, config.settings.notes_holdout);
-  openAttempt(ledger, issue, { agent, why: explain(config, request, issue, order), held_out });
-  const changed = changeIssue(ledger, issue, { status: 'in_progress', progress: { ...issue.progress, agent } });
+  const held_out = isHeldOut(issue.id, context.settings.notes_holdout);
+  openAttempt(ledger, issue, { agent, why: explainChoice(context.team, request, issue, order), held_out });
+  moveIssue(ledger, issue.id, { by: 'hive', kind: 'assigned', agent });
   if (last?.number === issue.progress.attempt && last.agent === agent) return;
-  sendMessage(ledger, changed, { from: HIVE, to: agent, type: 'task' });
+  sendMessage(ledger, issue, { from: HIVE, to: agent, type: 'task', state: 'in_progress' });
 }
 
-function assigned(ledger: Ledger, settings: Settings, run: Pick<Run, 'agent' | 'role' | 'host' | 'task'>): Assignment {
-  const { agent, role, host, task } = run;
+function assigned(
+  { context: { settings }, ledger }: Services,
+  { agent, role, host, task }: Pick<Run, 'agent' | 'role' | 'host' | 'task'>,
+): Assignment {
   const key = role in settings.role_shares ? (role as keyof Settings['role_shares']) : 'worker';
   return {
     kind: 'assigned',
@@ -94,36 +88,32 @@ function assigned(ledger: Ledger, settings: Settings, run: Pick<Run, 'agent' | '
   };
 }
 
-/** `isAtHome` tells whether this machine holds a worktree, which then never goes to a host. */
-export function assignRun(
-  ledger: Ledger,
-  config: Config,
-  request: Request,
-  isAtHome: (worktree: string) => boolean,
-): Assignment {
+function tellToWait(ledger: Ledger, request: RunRequest, { reason, person, until }: Wait): Assignment {
+  const { run, workflow, claim } = request;
+  if (givesUp(request, { reason, person, until })) removeWaiter(ledger, run);
+  else addWaiter(ledger, { run, workflow, issue: claim?.id ?? null, reason, person, until });
+  wake(ledger, 'dispatch');
+  return { kind: 'wait', reason: firstLine(reason), person, until };
+}
+
+export function assignRun(services: Services, request: RunRequest): Assignment {
+  const { context, ledger } = services;
   return ledger.transaction(() => {
-    const { run, workflow, task, claim } = request;
+    const { run, workflow, task, claim, avoid = [] } = request;
     const issue = claim && claimed(ledger, claim);
     if (claim && !issue) return { kind: 'superseded' };
     const earlier = findRun(ledger, run);
-    if (earlier) return assigned(ledger, config.settings, earlier);
-    if (isSwarmTask(task) && !isTurnDue(ledger, config.settings, task)) return { kind: 'superseded' };
-    const overBudget = issue && issueOverBudget(ledger, config.settings, issue);
+    if (earlier) return assigned(services, earlier);
+    if (!workplaceOf(services, task, issue).isDue()) return { kind: 'superseded' };
+    const overBudget = issue && issueOverBudget(ledger, context.settings, issue);
     if (overBudget) return { kind: 'halted', reason: overBudget };
 
-    const all = candidates(ledger, config, request, issue);
-    const choice = hostsFor(ledger, task, issue?.id, isAtHome);
-    const isFirstStart = issue && issue.priority !== CRITICAL && listAttempts(ledger, issue.id).length === 0;
+    const all = eligible(services, request, issue);
+    const choice = hostsFor(services, task, issue?.id);
     const order =
-      barrier(ledger, config, issue !== undefined) ??
-      (isFirstStart ? emergencyWait(ledger) : undefined) ??
-      choose(withHosts(all, choice.hosts), request, [...(request.avoid ?? []), ...rivals(ledger, request, issue)]);
-    if (!Array.isArray(order)) {
-      const { reason, person, until } = order;
-      addWaiter(ledger, { run, workflow, issue: issue?.id, reason, person, until });
-      wake(ledger, 'dispatch');
-      return { kind: 'wait', reason: firstLine(reason), person, until };
-    }
+      whyRunWaits(services, workflow, issue) ??
+      chooseAgent(withHosts(all, choice.hosts), { ...request, avoid: [...avoid, ...rivals(ledger, request, issue)] });
+    if (!Array.isArray(order)) return tellToWait(ledger, request, order);
 
     const { agent } = order[0]!;
     const isWork = task.kind === 'work' && issue !== undefined;
@@ -131,12 +121,12 @@ export function assignRun(
     const model = isWork ? modelFor(ledger, agent, issue) : agent.model;
     const host = placeRun(
       ledger,
-      config.settings,
+      context.settings,
       all.find((scored) => scored.agent === agent)!,
       choice,
     );
     const row = { id: run, workflow, issue: issue?.id, epoch: issue?.epoch, task, role, agent: agent.id, host };
-    ledger.insert('runs', {
+    runs.insert(ledger, {
       ...row,
       backend: agent.backend,
       model,
@@ -144,9 +134,9 @@ export function assignRun(
       created_at: Date.now(),
     });
     removeWaiter(ledger, run);
-    if (isWork) handOver(ledger, config, request, issue, order);
+    if (isWork) handOver(services, request, issue, order);
     if (role === 'queen')
       recordSuccession(ledger, agent.id, all[0]!.agent.id, all[0]!.cooling?.reason ?? 'first in line');
-    return assigned(ledger, config.settings, row);
+    return assigned(services, row);
   });
 }

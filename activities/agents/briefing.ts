@@ -1,46 +1,18 @@
-import { isSwarmTask } from '../../domain/agents/runs.js';
 import { findAgent } from '../../domain/agents/team.js';
 import type { Issue } from '../../domain/issues/issue.js';
 import { memoryEstimateMb } from '../../domain/queen/plan.js';
 import { conversations } from '../../ledger/agents/conversations.js';
-import { changeRun, liveRuns, runsOf, type Run } from '../../ledger/agents/runs.js';
+import { changeRun, liveRuns, type Run } from '../../ledger/agents/runs.js';
 import { dollarsLeft } from '../../ledger/agents/usage.js';
 import { lastEventId } from '../../ledger/events.js';
 import type { Ledger } from '../../ledger/ledger.js';
 import type { ProjectContext } from '../../system/project.js';
-import { checkpoints } from '../hosts/placement.js';
 import { composePrompt } from '../prompts/compose.js';
 import type { Services } from '../services.js';
-import { loggedReport } from '../swarms/turn.js';
-import type { Briefing, Workspace } from './home.js';
+import type { Briefing } from './home.js';
+import { workplaceOf } from './workplaces.js';
 
 const REFINERY_PROMPTS = 20;
-
-export const labelOf = ({ id, title }: Issue) => ({ issue: id, title });
-
-function workspaceFor(ledger: Ledger, run: Run, issue?: Issue): Workspace {
-  const { task } = run;
-  if (isSwarmTask(task)) return { kind: 'swarm', task };
-  if (!issue || (task.kind !== 'work' && task.kind !== 'mend')) {
-    return { kind: 'scratch', commit: task.kind === 'critique' ? task.work?.commit : undefined };
-  }
-  // An attempt that was interrupted goes on exactly where it stood.
-  const isUnderWay = ({ task: other, started_at }: Run) =>
-    task.kind === 'work' &&
-    other.kind === 'work' &&
-    other.attempt === task.attempt &&
-    other.worktree === task.worktree &&
-    started_at !== null;
-  return {
-    kind: 'issue',
-    name: task.worktree,
-    catchUp: !runsOf(ledger, issue.id).some((other) => other.id !== run.id && isUnderWay(other)) && !isUnderWay(run),
-    label: labelOf(issue),
-    needsDiff: issue.type !== 'research',
-    test: task.kind === 'work' && task.candidate !== undefined,
-    checkpoint: run.host === null ? undefined : checkpoints.find(ledger, issue.id)?.worktrees[task.worktree]?.commit,
-  };
-}
 
 /** Runs with the same key go on with one conversation. */
 function conversationKey(ledger: Ledger, { id, task, agent, backend }: Run): string {
@@ -66,6 +38,7 @@ function joinConversation({ settings }: ProjectContext, ledger: Ledger, run: Run
 /** `run` is the row as it was before this holder took it. */
 export async function brief(services: Services, run: Run, host: string | null, issue?: Issue): Promise<Briefing> {
   const { context, ledger } = services;
+  const workplace = workplaceOf(services, run.task, issue);
   const heard = lastEventId(ledger);
   return {
     task: run.task.kind,
@@ -75,11 +48,9 @@ export async function brief(services: Services, run: Run, host: string | null, i
     model: run.model,
     issue: run.issue ?? (run.task.kind === 'summary' ? run.task.epic : null),
     attempt: issue?.progress.attempt ?? 1,
-    workspace: workspaceFor(ledger, run, issue),
+    workspace: workplace.workspace(run),
     session: ledger.transaction(() => joinConversation(context, ledger, run, host)),
-    report:
-      (run.host === host && run.report) ||
-      (isSwarmTask(run.task) ? loggedReport(context, ledger, run.task) : undefined),
+    report: (run.host === host && run.report) || workplace.earlierReport?.(),
     timeoutMs: run.timeout_ms,
     budgetUsd: dollarsLeft(ledger, context.settings, issue),
     memoryMb: memoryEstimateMb(issue?.complexity),

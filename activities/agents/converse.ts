@@ -1,7 +1,7 @@
 // Talks with an agent until it has given a result, or cannot.
-import { wordsOf } from '../../domain/agents/results.js';
+import { abilities } from '../../domain/agents/abilities.js';
+import { wordsOf, type AgentReport } from '../../domain/agents/results.js';
 import type { TaskKind } from '../../domain/agents/runs.js';
-import type { AgentReport } from '../../ledger/agents/runs.js';
 import { removePlaceholders } from '../../system/backends/leftovers.js';
 import { render } from '../prompts/render.js';
 import { harvestNotes, readResult, remove, type Reading } from './agent-files.js';
@@ -22,7 +22,9 @@ type Heard = Conclusion | { kind: 'no_result'; problem: string };
 
 function understand(execution: Execution, reading: Reading, lastWords: string): Heard {
   const implied =
-    execution.agent.backend === 'command' && reading.kind === 'missing' && IMPLIED[execution.briefing.task];
+    !abilities[execution.agent.backend].takesReminders &&
+    reading.kind === 'missing' &&
+    IMPLIED[execution.briefing.task];
   const report = reading.kind === 'valid' ? reading.report : implied && { result: implied, summary: '' };
   if (!report)
     return { kind: 'no_result', problem: reading.kind === 'invalid' ? reading.problem : 'there is no such file.' };
@@ -44,7 +46,7 @@ async function ask(execution: Execution, prompt: string): Promise<Heard> {
   const progressed =
     ending.kind === 'crashed' && !reporter.signal.aborted && (await changedSince(execution.cwd, began));
   // The other programs count for themselves, and a model's own figure is a guess.
-  if (agent.backend === 'command') reporter.spend(reading.usage ?? {});
+  if (!abilities[agent.backend].countsUsage) reporter.spend(reading.usage ?? {});
   await harvestNotes(files, reporter);
   remove(files.result);
   removePlaceholders(execution.cwd);
@@ -78,7 +80,7 @@ export async function converse(execution: Execution, prompt: string): Promise<Co
   // A program that cannot resume its conversation starts a fresh one unasked, so it is told everything again.
   const followUp = (text: string) => ask(execution, `${prompt}\n${text}`);
   let heard = await ask(execution, prompt);
-  let wasReminded = agent.backend === 'command';
+  let wasReminded = !abilities[agent.backend].takesReminders;
   for (;;) {
     if (heard.kind === 'no_result') {
       if (wasReminded)

@@ -1,5 +1,6 @@
-// Carries out one briefing on this machine: a place to work, the agent, and hive's own checks of what it did.
+// Executes one briefing on this machine: its workspace, the agent, and hive's own checks of what it did.
 import { join } from 'node:path';
+import { abilities } from '../../domain/agents/abilities.js';
 import type { Agent } from '../../domain/agents/agent.js';
 import type { SwarmTask } from '../../domain/agents/runs.js';
 import { findAgent } from '../../domain/agents/team.js';
@@ -13,36 +14,36 @@ import { OutputLog } from '../../system/processes/log.js';
 import { withMemory } from '../../system/processes/memory.js';
 import { withPort } from '../../system/processes/ports.js';
 import { runLog, type ProjectContext } from '../../system/project.js';
-import { Checkpoints, takeOverWork } from '../hosts/checkpoints.js';
 import { render } from '../prompts/render.js';
 import { placeOfTurn } from '../swarms/turn.js';
 import { agentFiles, harvestNotes, readResult, remove } from './agent-files.js';
 import { converse } from './converse.js';
 import type { Briefing, Conclusion, Workspace } from './home.js';
+import { machineOf } from './machine.js';
 import type { Reporter } from './reporter.js';
 import type { Execution } from './turn.js';
 
-type Booking = Pick<Execution, 'context' | 'agent' | 'briefing' | 'reporter' | 'env'>;
+type RunSetUp = Pick<Execution, 'context' | 'agent' | 'briefing' | 'reporter' | 'env'>;
 type IssueWorkspace = Extract<Workspace, { kind: 'issue' }>;
 
-type Spot = Pick<Execution, 'cwd' | 'writable' | 'files'> & Partial<Pick<Execution, 'env'>>;
+type Directory = Pick<Execution, 'cwd' | 'writable' | 'files'> & Partial<Pick<Execution, 'env'>>;
 
-function seatAt(booking: Booking, { env, ...spot }: Spot): Execution {
-  const { context, briefing, reporter } = booking;
+function executionIn(setUp: RunSetUp, { env, ...directory }: Directory): Execution {
+  const { context, briefing, reporter } = setUp;
   return {
-    ...booking,
-    ...spot,
+    ...setUp,
+    ...directory,
     log: new OutputLog(runLog(context, reporter.caller.run)),
-    env: { ...booking.env, ...env, HIVE_RESULT_FILE: spot.files.result, HIVE_NOTES_FILE: spot.files.notes },
+    env: { ...setUp.env, ...env, HIVE_RESULT_FILE: directory.files.result, HIVE_NOTES_FILE: directory.files.notes },
     session: briefing.session,
     workedMs: 0,
   };
 }
 
-function seatIn(booking: Booking, worktree: Worktree): Execution {
-  const shared = ['objects', 'refs', 'logs'].map((folder) => join(booking.context.gitDir, folder));
+function executionInWorktree(setUp: RunSetUp, worktree: Worktree): Execution {
+  const shared = ['objects', 'refs', 'logs'].map((folder) => join(setUp.context.gitDir, folder));
   const { path } = worktree;
-  return seatAt(booking, { cwd: path, writable: [...shared, adminDir(worktree)], files: agentFiles(path) });
+  return executionIn(setUp, { cwd: path, writable: [...shared, adminDir(worktree)], files: agentFiles(path) });
 }
 
 /** Success is judged by code: there is a diff, the hooks accept it, and the checks pass. */
@@ -70,32 +71,32 @@ async function verify(
 }
 
 /** Set-up can take minutes, so a person who follows the run sees its output too. */
-const oversee = ({ context, reporter }: Booking): Oversight => ({
+const supervision = ({ context, reporter }: RunSetUp): Oversight => ({
   signal: reporter.signal,
   log: runLog(context, reporter.caller.run),
 });
 
-async function open(booking: Booking, { name, checkpoint }: IssueWorkspace) {
-  if (checkpoint) await takeOverWork(booking.context, name, checkpoint);
-  return openWorktree(booking.context, name, oversee(booking));
+async function open(setUp: RunSetUp, { name, checkpoint }: IssueWorkspace) {
+  if (checkpoint) await machineOf(setUp.context).fetchWork?.(name, checkpoint);
+  return openWorktree(setUp.context, name, supervision(setUp));
 }
 
-async function workOnIssue(booking: Booking, workspace: IssueWorkspace): Promise<Conclusion> {
-  const { context, briefing, reporter } = booking;
-  const opened = await open(booking, workspace).catch((error: unknown) => machineProblem(error, 'set-up'));
+async function workOnIssue(setUp: RunSetUp, workspace: IssueWorkspace): Promise<Conclusion> {
+  const { context, briefing, reporter } = setUp;
+  const opened = await open(setUp, workspace).catch((error: unknown) => machineProblem(error, 'set-up'));
   if ('kind' in opened) return opened;
   const { worktree, resumed } = opened;
   // Only now, so that a switch does not get back the very folder that it leaves.
   const generation = (name: string) => name.replace(/c\d+$/, '');
   await retireWorktrees(context, workspace.label.issue, (name) => generation(name) !== generation(workspace.name));
 
-  const conflicts = resumed && workspace.catchUp ? await catchUp(context, worktree, oversee(booking)) : [];
+  const conflicts = resumed && workspace.catchUp ? await catchUp(context, worktree, supervision(setUp)) : [];
   const state = resumed ? `\n${render('resumed', { base: worktree.base, target: context.target, conflicts })}` : '';
-  const execution = seatIn(booking, worktree);
+  const execution = executionInWorktree(setUp, worktree);
   const saying: Promise<Conclusion> = briefing.report
     ? Promise.resolve({ kind: 'answered' as const, report: briefing.report })
     : converse(execution, briefing.prompt + state);
-  const checkpoints = context.host === null ? undefined : new Checkpoints(context, reporter, worktree);
+  const checkpoints = machineOf(context).checkpoints?.(reporter, worktree);
   const verifying = (checkpoints?.during(saying) ?? saying).then((said) =>
     verify(execution, worktree, workspace, said),
   );
@@ -104,33 +105,33 @@ async function workOnIssue(booking: Booking, workspace: IssueWorkspace): Promise
 }
 
 /** An agent may have finished while no worker was there to see it. What it left then counts, and it is not run again. */
-async function workInSwarm(booking: Booking, task: SwarmTask): Promise<Conclusion> {
-  const { context, agent, briefing, reporter } = booking;
-  const execution = seatAt(booking, placeOfTurn(context, task));
+async function workInSwarm(setUp: RunSetUp, task: SwarmTask): Promise<Conclusion> {
+  const { context, agent, briefing, reporter } = setUp;
+  const execution = executionIn(setUp, placeOfTurn(context, task));
   const left = readResult(execution.files, task.kind);
   const report = left.kind === 'valid' && left.report.result.status !== 'failure' ? left.report : briefing.report;
   if (!report) return converse(execution, briefing.prompt);
-  if (agent.backend === 'command') reporter.spend(left.usage ?? {});
+  if (!abilities[agent.backend].countsUsage) reporter.spend(left.usage ?? {});
   await reporter.checkIn({ report });
   await harvestNotes(execution.files, reporter);
   remove(execution.files.result);
   return { kind: 'answered', report };
 }
 
-async function workOn(booking: Booking): Promise<Conclusion> {
-  const { context, briefing, reporter } = booking;
+async function workOn(setUp: RunSetUp): Promise<Conclusion> {
+  const { context, briefing, reporter } = setUp;
   const { workspace, report, prompt } = briefing;
-  if (workspace.kind === 'issue') return inWorktree(context, workspace.name, () => workOnIssue(booking, workspace));
-  if (workspace.kind === 'swarm') return workInSwarm(booking, workspace.task);
+  if (workspace.kind === 'issue') return inWorktree(context, workspace.name, () => workOnIssue(setUp, workspace));
+  if (workspace.kind === 'swarm') return workInSwarm(setUp, workspace.task);
   if (report) return { kind: 'answered', report };
-  const scratch = { name: `scratch-${reporter.caller.holder}`, commit: workspace.commit, ...oversee(booking) };
-  return withScratchWorktree(context, scratch, (worktree) => converse(seatIn(booking, worktree), prompt));
+  const scratch = { name: `scratch-${reporter.caller.holder}`, commit: workspace.commit, ...supervision(setUp) };
+  return withScratchWorktree(context, scratch, (worktree) => converse(executionInWorktree(setUp, worktree), prompt));
 }
 
 function whyUnusable(agent: Agent, { settings }: ProjectContext): string | undefined {
   if (!agent.command) return `it has no program. Set agent_command, or \`command\` for ${agent.id} in .hive/team.yaml.`;
-  return settings.sandbox && agent.backend === 'command'
-    ? 'sandbox is true, and a plain command has no sandbox.'
+  return settings.sandbox && !abilities[agent.backend].hasSandbox
+    ? `sandbox is true, and the ${agent.backend} backend has no sandbox.`
     : undefined;
 }
 
@@ -140,9 +141,8 @@ export async function executeRun(context: ProjectContext, given: Briefing, repor
   const reason = whyUnusable(profile, context);
   if (reason) return { kind: 'unavailable', reason };
   const agent = { ...profile, command: fromCheckout(context.root, profile.command!) };
-  // A host may run the agent on another backend, to which the home's model means nothing.
-  const model = (profile.backend === given.backend ? given.model : null) ?? profile.model ?? null;
-  const briefing = context.host === null ? given : { ...given, model };
+  const briefing = { ...given, model: machineOf(context).modelFor(profile, given) };
+  const target = 'branch' in given.workspace ? given.workspace.branch : context.target;
   const env = {
     HIVE_ISSUE_ID: briefing.issue ?? '',
     HIVE_ROLE: briefing.role,
@@ -150,7 +150,10 @@ export async function executeRun(context: ProjectContext, given: Briefing, repor
     HIVE_ATTEMPT: String(briefing.attempt),
     HIVE_MODEL: briefing.model ?? '',
   };
-  const work = () => withPort((port) => workOn({ context, agent, briefing, reporter, env: { ...env, ...port } }));
+  const work = () =>
+    withPort((port) =>
+      workOn({ context: { ...context, target }, agent, briefing, reporter, env: { ...env, ...port } }),
+    );
   return (
     lowDisk(context.hiveHome, context.settings) ??
     withMemory(briefing.memoryMb, context.settings.min_free_memory_mb, reporter.signal, work)

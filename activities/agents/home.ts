@@ -1,12 +1,15 @@
 // All that a run needs from the project's home. The worker at home calls it directly, and others through Temporal.
 import type { BackendName, Role, Session, Unavailability, Usage } from '../../domain/agents/agent.js';
 import type { NoteDraft } from '../../domain/agents/notes.js';
+import type { AgentReport } from '../../domain/agents/results.js';
 import type { Outcome, SwarmTask, TaskKind } from '../../domain/agents/runs.js';
+import { HiveError, messageOf } from '../../domain/errors.js';
 import type { MachineProblem } from '../../domain/holds.js';
 import type { Work } from '../../domain/issues/issue.js';
-import type { AgentReport } from '../../ledger/agents/runs.js';
+import { isDiskFull } from '../../system/files.js';
 import type { Label, WorkFailure } from '../../system/git/commit.js';
 import type { Staged } from '../../system/git/staging.js';
+import { machineProblem } from '../../system/machine.js';
 
 export interface Home {
   /** Makes the caller the run's holder. A run that has ended gives its outcome again instead. */
@@ -25,10 +28,11 @@ export interface Caller {
 }
 
 export type Workspace =
-  /** An issue's own worktree. With `catchUp` it is first brought to the target's tip. `checkpoint` is a host's last. */
+  /** An issue's own worktree. With `catchUp` it is first brought to the tip of `branch`. `checkpoint` is a host's last. */
   | {
       kind: 'issue';
       name: string;
+      branch: string;
       catchUp: boolean;
       label: Label;
       needsDiff: boolean;
@@ -36,7 +40,7 @@ export type Workspace =
       checkpoint?: string;
     }
   /** A checkout whose changes are dropped. */
-  | { kind: 'scratch'; commit?: string }
+  | { kind: 'scratch'; branch: string; commit?: string }
   /** A swarm's shared folder, which is on the home machine. */
   | { kind: 'swarm'; task: SwarmTask };
 
@@ -89,5 +93,14 @@ export type Conclusion =
   | Extract<Outcome, { kind: 'crashed' | 'halted' }>
   | Unavailability
   | MachineProblem
+  /** An error in hive's own code. */
+  | { kind: 'fault'; reason: string }
   /** It was told to, and the ledger knows why. */
   | { kind: 'stopped' };
+
+/** What was thrown during a run is never the agent's doing. A `HiveError` names something that a person can mend. */
+export function conclusionOfError(error: unknown): Conclusion {
+  if (error instanceof HiveError || isDiskFull(error)) return machineProblem(error, 'set-up');
+  console.error(error);
+  return { kind: 'fault', reason: messageOf(error) };
+}

@@ -1,22 +1,22 @@
+import { PERSON } from '../../domain/agents/agent.js';
 import { messageText } from '../../domain/agents/messages.js';
-import { isSwarmTask, type Outcome } from '../../domain/agents/runs.js';
-import { findAgent, PERSON } from '../../domain/agents/team.js';
+import type { Outcome } from '../../domain/agents/runs.js';
+import { findAgent } from '../../domain/agents/team.js';
 import type { Issue } from '../../domain/issues/issue.js';
+import { isAddressed } from '../../domain/queen/directives.js';
 import { conversations } from '../../ledger/agents/conversations.js';
 import { addNote } from '../../ledger/agents/notes.js';
-import { changeRun, findRun, outcomeOf, type Run } from '../../ledger/agents/runs.js';
+import { changeRun, findRun, type Run } from '../../ledger/agents/runs.js';
 import { dayOverBudget, issueOverBudget, noteSpend } from '../../ledger/agents/usage.js';
 import { lastEventId, listEvents, record } from '../../ledger/events.js';
-import { activeHold } from '../../ledger/holds.js';
 import { getIssue } from '../../ledger/issues/issues.js';
-import { isAddressed } from '../../ledger/queen/directives.js';
-import { isTurnDue } from '../../ledger/swarms/swarms.js';
-import { barrier } from '../issues/admission.js';
 import type { Services } from '../services.js';
+import { whyRunWaits } from './assign.js';
 import { brief } from './briefing.js';
-import type { Caller, Home, News, Reply } from './home.js';
+import { conclusionOfError, type Caller, type Home, type News, type Reply } from './home.js';
+import { machineRecordOf } from './machine-record.js';
 import { recordOutcome } from './outcome.js';
-import { backendKey } from './roster.js';
+import { workplaceOf } from './workplaces.js';
 
 const DEFERRED: Outcome = { kind: 'deferred' };
 
@@ -28,9 +28,8 @@ export function localHome(services: Services): Home {
   /** A run can wait long for its slot, and across a restart, so what let it be assigned is checked again. */
   function mayBegin(run: Run): boolean {
     const agent = findAgent(context.team, run.agent);
-    if (isSwarmTask(run.task) && !isTurnDue(ledger, context.settings, run.task)) return false;
-    const isOut = !agent || (run.host === null && activeHold(ledger, backendKey(agent)));
-    return !isOut && isWanted(run) && !barrier(ledger, context, run.issue !== null);
+    if (!agent || machineRecordOf(services, run).isOut(agent) || !isWanted(run)) return false;
+    return workplaceOf(services, run.task).isDue() && !whyRunWaits(services, run.workflow, issueOf(run));
   }
 
   /** Spend and notes are kept even from a holder that is no longer heard. */
@@ -91,16 +90,18 @@ export function localHome(services: Services): Home {
     async begin({ run: id, holder, host }) {
       const opened = ledger.transaction(() => {
         const run = findRun(ledger, id);
-        if (!run || run.state === 'ended') return (run && outcomeOf(run)) ?? DEFERRED;
-        if (!mayBegin(run)) return recordOutcome(context, ledger, run, { kind: 'stopped' });
+        if (!run || run.state === 'ended') return run?.outcome ?? DEFERRED;
+        if (!mayBegin(run)) return recordOutcome(services, run, { kind: 'stopped' });
         changeRun(ledger, id, { state: 'running', holder, host, started_at: run.started_at ?? Date.now() });
         const started = { task: run.task.kind, attempt: issueOf(run)?.progress.attempt, run: id };
         record(ledger, 'run_started', started, { issue: run.issue, agent: run.agent });
         return run;
       });
-      return 'kind' in opened
-        ? { outcome: opened }
-        : { briefing: await brief(services, opened, host, issueOf(opened)) };
+      if ('kind' in opened) return { outcome: opened };
+      return brief(services, opened, host, issueOf(opened)).then(
+        (briefing) => ({ briefing }),
+        async (error: unknown) => ({ outcome: await this.end({ run: id, holder, host }, conclusionOfError(error)) }),
+      );
     },
 
     checkIn(caller, news) {
@@ -116,8 +117,8 @@ export function localHome(services: Services): Home {
     end(caller, conclusion) {
       const outcome = ledger.transaction(() => {
         const run = findRun(ledger, caller.run)!;
-        if (run.holder !== caller.holder || run.state === 'ended') return outcomeOf(run) ?? DEFERRED;
-        return recordOutcome(context, ledger, run, isWanted(run) ? conclusion : { kind: 'stopped' }, issueOf(run));
+        if (run.holder !== caller.holder || run.state === 'ended') return run.outcome ?? DEFERRED;
+        return recordOutcome(services, run, isWanted(run) ? conclusion : { kind: 'stopped' }, issueOf(run));
       });
       return Promise.resolve(outcome);
     },

@@ -1,36 +1,37 @@
 // Records how a run ended, and makes of that the short outcome that its workflow decides on.
-import type { Agent, Unavailability } from '../../domain/agents/agent.js';
-import { answerOf, wordsOf } from '../../domain/agents/results.js';
-import { isSwarmTask, type Outcome } from '../../domain/agents/runs.js';
-import { findAgent, HIVE, namesRole, PERSON, withRole } from '../../domain/agents/team.js';
-import type { Issue } from '../../domain/issues/issue.js';
+import { abilities } from '../../domain/agents/abilities.js';
+import { HIVE, PERSON, type Agent, type Unavailability } from '../../domain/agents/agent.js';
+import type { Draft } from '../../domain/agents/messages.js';
+import { answerOf, wordsOf, type AgentReport } from '../../domain/agents/results.js';
+import type { Outcome } from '../../domain/agents/runs.js';
+import { findAgent, namesRole, withRole } from '../../domain/agents/team.js';
+import { baseOf, type Issue } from '../../domain/issues/issue.js';
 import { shorten } from '../../domain/text.js';
 import { isoTime } from '../../domain/time.js';
 import { conversations } from '../../ledger/agents/conversations.js';
-import { clearStrikes, restHost } from '../../ledger/agents/hosts.js';
-import { sendMessage, type Draft } from '../../ledger/agents/messages.js';
-import { changeRun, type AgentReport, type Run } from '../../ledger/agents/runs.js';
+import { sendMessage } from '../../ledger/agents/messages.js';
+import { changeRun, type Run } from '../../ledger/agents/runs.js';
 import { wakeWaiters } from '../../ledger/agents/waiters.js';
 import { record } from '../../ledger/events.js';
-import { holdFor, liftExpiredHold, placeHold } from '../../ledger/holds.js';
-import type { Ledger } from '../../ledger/ledger.js';
+import { liftExpiredHold } from '../../ledger/holds.js';
 import { wake } from '../../ledger/outbox.js';
-import { brokenDirective } from '../../ledger/queen/directives.js';
-import { endTurn } from '../../ledger/swarms/swarms.js';
 import type { ProjectContext } from '../../system/project.js';
+import { faultKey, reportFault } from '../faults.js';
+import { brokenDirective } from '../queen/directives.js';
+import type { Services } from '../services.js';
 import type { Conclusion } from './home.js';
-import { backendKey } from './roster.js';
+import { machineRecordOf, type MachineRecord } from './machine-record.js';
+import { workplaceOf } from './workplaces.js';
 
-const MOST_CLAIMS = 100;
+const RUN_STEP = 'running an agent';
 
 function coolDown(
   { settings }: ProjectContext,
-  ledger: Ledger,
-  { host }: Run,
+  machine: MachineRecord,
   agent: Agent,
   unavailability: Unavailability,
 ): void {
-  const name = agent.backend === 'command' ? `The agent ${agent.id}` : `The backend ${agent.backend}`;
+  const name = abilities[agent.backend].sharesLogin ? `The backend ${agent.backend}` : `The agent ${agent.id}`;
   // A reset time that has passed already would make a tight loop.
   const until =
     unavailability.kind === 'limited' && unavailability.until > Date.now() ? unavailability.until : undefined;
@@ -45,8 +46,7 @@ function coolDown(
     person: unavailability.kind === 'unavailable',
     until,
   };
-  if (host !== null) return restHost(ledger, host, wait, settings.retry_delay);
-  placeHold(ledger, backendKey(agent), {
+  machine.coolDown(agent, {
     ...wait,
     firstDelayMs: unavailability.kind === 'limited' ? Math.min(settings.retry_delay, 1000) : settings.retry_delay,
   });
@@ -92,7 +92,8 @@ function messageFor(
   }
 }
 
-function judge(context: ProjectContext, ledger: Ledger, run: Run, conclusion: Conclusion, issue?: Issue): Outcome {
+function judge(services: Services, run: Run, conclusion: Conclusion, issue?: Issue): Outcome {
+  const { context, ledger } = services;
   const agent = findAgent(context.team, run.agent)!;
   const log = (outcome: string, summary: string, detail = summary) =>
     record(
@@ -108,7 +109,7 @@ function judge(context: ProjectContext, ledger: Ledger, run: Run, conclusion: Co
     case 'answered': {
       const { report, work } = conclusion;
       const broken = work && run.task.kind === 'work' && brokenDirective(ledger, run, work.files);
-      if (broken) return judge(context, ledger, run, { kind: 'failed', ...broken }, issue);
+      if (broken) return judge(services, run, { kind: 'failed', ...broken }, issue);
       const words = wordsOf(report.result, report.summary);
       const evidence = log(report.result.status ?? 'finished', words);
       tell(issue && messageFor(context, run, issue, report));
@@ -126,38 +127,33 @@ function judge(context: ProjectContext, ledger: Ledger, run: Run, conclusion: Co
       log(conclusion.kind, conclusion.reason);
       return { ...conclusion, reason: shorten(conclusion.reason, 400) };
     case 'machine_problem':
-      if (run.host === null) holdFor(ledger, context.settings, conclusion);
-      else restHost(ledger, run.host, { reason: conclusion.reason, person: true }, context.settings.retry_delay);
+      machineRecordOf(services, run).noteProblem(conclusion, issue ? baseOf(issue, context) : context.target);
+      return { kind: 'deferred' };
+    case 'fault':
+      reportFault(services, run.workflow, RUN_STEP, conclusion.reason);
       return { kind: 'deferred' };
     case 'stopped':
       return { kind: 'deferred' };
     default:
-      coolDown(context, ledger, run, agent, conclusion);
+      coolDown(context, machineRecordOf(services, run), agent, conclusion);
       return { kind: 'deferred' };
   }
 }
 
-export function recordOutcome(
-  context: ProjectContext,
-  ledger: Ledger,
-  run: Run,
-  conclusion: Conclusion,
-  issue?: Issue,
-): Outcome {
+export function recordOutcome(services: Services, run: Run, conclusion: Conclusion, issue?: Issue): Outcome {
+  const { context, ledger } = services;
   const agent = findAgent(context.team, run.agent);
-  const outcome = judge(context, ledger, run, conclusion, issue);
+  const outcome = judge(services, run, conclusion, issue);
   const troubled = outcome.kind === 'crashed' || (outcome.kind === 'failed' && outcome.cause === 'timeout');
-  changeRun(ledger, run.id, { state: 'ended', ended_at: Date.now(), outcome: JSON.stringify(outcome), troubled });
-  if (isSwarmTask(run.task) && outcome.kind === 'failed')
-    endTurn(ledger, run.task, { failed: true, summary: outcome.reason });
-  if (isSwarmTask(run.task) && outcome.kind === 'answered' && conclusion.kind === 'answered') {
-    const artifacts = conclusion.report.result.artifacts?.slice(0, MOST_CLAIMS);
-    endTurn(ledger, run.task, { failed: false, summary: outcome.summary, artifacts });
-  }
+  changeRun(ledger, run.id, { state: 'ended', ended_at: Date.now(), outcome, troubled });
+  workplaceOf(services, run.task, issue).onEnd?.(
+    outcome,
+    conclusion.kind === 'answered' ? conclusion.report : undefined,
+  );
   if (run.conversation === run.id) conversations.remove(ledger, run.id);
   if (agent && (outcome.kind === 'answered' || outcome.kind === 'failed')) {
-    if (run.host !== null) clearStrikes(ledger, run.host);
-    else for (const key of [backendKey(agent), 'set-up', 'disk'] as const) liftExpiredHold(ledger, key);
+    machineRecordOf(services, run).noteSuccess(agent, issue ? baseOf(issue, context) : context.target);
+    liftExpiredHold(ledger, faultKey(run.workflow, RUN_STEP));
   }
   if (agent?.max_parallel) {
     wakeWaiters(ledger);

@@ -3,11 +3,11 @@ import { messageOf } from '../../domain/errors.js';
 import { exclusively } from '../../system/locks.js';
 import { OutOfTouch, type Caller, type Home, type News, type Reply } from './home.js';
 
-/** A run's line to its desk. It checks in now and then, and so hears of messages, caps and cancels. */
+/** Checks in with the home now and then during a run, and so hears of messages, caps and cancels. */
 export class Reporter {
   /** What a person has said that the agent has not been given yet. */
   readonly messages: string[] = [];
-  /** Set once the desk has said to stop, which also aborts `signal`. */
+  /** Set once the home has said to stop, which also aborts `signal`. */
   stop: Reply['stop'];
   readonly signal: AbortSignal;
 
@@ -53,7 +53,7 @@ export class Reporter {
   }
 
   checkIn(more: Partial<News> = {}): Promise<void> {
-    return exclusively(`line ${this.caller.holder}`, async () => {
+    return exclusively(`check-in ${this.caller.holder}`, async () => {
       const news = { ...this.news, ...more };
       this.news = {};
       try {

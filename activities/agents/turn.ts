@@ -2,6 +2,7 @@
 import { statSync } from 'node:fs';
 import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
+import { abilities } from '../../domain/agents/abilities.js';
 import type { Agent, Session } from '../../domain/agents/agent.js';
 import { formatDuration } from '../../domain/time.js';
 import type { AgentEvent, Ending } from '../../system/backends/backend.js';
@@ -10,13 +11,14 @@ import type { WorkFailure } from '../../system/git/commit.js';
 import { whileAwake } from '../../system/processes/clock.js';
 import type { OutputLog } from '../../system/processes/log.js';
 import { supervise } from '../../system/processes/shell.js';
-import { hiveProgram, type ProjectContext } from '../../system/project.js';
+import type { ProjectContext } from '../../system/project.js';
 import { render } from '../prompts/render.js';
 import { readResult, type AgentFiles } from './agent-files.js';
 import type { Briefing } from './home.js';
+import { machineOf } from './machine.js';
 import type { Reporter } from './reporter.js';
 
-/** An agent at its place of work. */
+/** An agent in its working directory. */
 export interface Execution {
   context: ProjectContext;
   agent: Agent;
@@ -44,16 +46,11 @@ export async function changedSince(folder: string, time: number): Promise<boolea
   );
 }
 
-function hiveTools({ context, reporter, files }: Execution) {
-  if (context.host !== null) return undefined;
-  const args = [hiveProgram, '--project', context.root, 'mcp', '--run', reporter.caller.run];
-  return { command: process.execPath, args, env: { HIVE_HOME: context.hiveHome, HIVE_RESULT_FILE: files.result } };
-}
-
 export async function runTurn(execution: Execution, prompt: string): Promise<Ending | WorkFailure> {
   const { context, agent, briefing, reporter } = execution;
   const { idle_timeout, attempt_timeout, sandbox, allowed_tools } = context.settings;
   const supervisor = supervise(context, execution.cwd, execution.env);
+  const isWatchedOnDisk = !abilities[agent.backend].reportsActivity;
   const denied = new Set<string>();
   const watch = { awakeMs: 0, aliveMs: 0, aliveAt: Date.now(), memoryCheckMs: 0, open: 0, looking: false };
   let deliver: ((text: string) => boolean) | undefined;
@@ -79,10 +76,9 @@ export async function runTurn(execution: Execution, prompt: string): Promise<End
 
   async function judgeSilence(quietMs: number): Promise<void> {
     const hasResult =
-      agent.backend === 'command' &&
-      ['valid', 'rate_limited'].includes(readResult(execution.files, briefing.task).kind);
+      isWatchedOnDisk && ['valid', 'rate_limited'].includes(readResult(execution.files, briefing.task).kind);
     if (!hasResult && quietMs <= idle_timeout) return;
-    if (agent.backend === 'command' && (await changedSince(execution.cwd, watch.aliveAt))) noteLife();
+    if (isWatchedOnDisk && (await changedSince(execution.cwd, watch.aliveAt))) noteLife();
     else if (hasResult) cutShort({ kind: 'finished', text: '' });
     else if (watch.awakeMs - watch.aliveMs > idle_timeout)
       fail(`It showed no sign of life for ${formatDuration(idle_timeout)} (idle_timeout).`);
@@ -123,7 +119,7 @@ export async function runTurn(execution: Execution, prompt: string): Promise<End
       sandbox,
       allowedTools: allowed_tools,
       budgetUsd: briefing.budgetUsd && briefing.budgetUsd - reporter.spent.cost_usd,
-      mcp: hiveTools(execution),
+      mcp: machineOf(context).mcpServer?.(reporter.caller.run, execution.files),
       // A backend that starts its program again after it was cut short gets one that ends at once.
       launch: (args) => supervisor.launch(verdict ? 'false' : agent.command!, args),
       report,

@@ -2,6 +2,7 @@
 import { worktreeOf } from '../../domain/agents/runs.js';
 import { messageOf } from '../../domain/errors.js';
 import type { Issue } from '../../domain/issues/issue.js';
+import { checkpoints } from '../../ledger/agents/hosts.js';
 import { findRun } from '../../ledger/agents/runs.js';
 import type { Ledger } from '../../ledger/ledger.js';
 import { git, resolveCommit } from '../../system/git/git.js';
@@ -11,7 +12,7 @@ import { inWorktree } from '../../system/git/worktrees.js';
 import type { ProjectContext } from '../../system/project.js';
 import type { Caller } from '../agents/home.js';
 import { dropCheckpoints, fetchCheckpoint } from './checkpoints.js';
-import { checkpoints, lastRunIn } from './placement.js';
+import { lastRunIn } from './placement.js';
 
 const branchTip = (context: ProjectContext, name: string) =>
   resolveCommit(context.root, `refs/heads/${branchOf(name)}`);

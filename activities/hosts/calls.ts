@@ -1,5 +1,5 @@
 // All that a host says to its home, and what it hears back.
-import type { Offer } from '../../ledger/agents/hosts.js';
+import type { Offer } from '../../domain/agents/hosts.js';
 import type { Caller, Conclusion, Home, News } from '../agents/home.js';
 
 /** `issues` are those of which it holds a worktree. */
@@ -19,7 +19,7 @@ export type HostCall =
   | { kind: 'checkIn'; caller: Caller; news: News }
   | { kind: 'end'; caller: Caller; conclusion: Conclusion };
 
-export type Answers = { greet: Welcome } & { [Name in keyof Home]: Awaited<ReturnType<Home[Name]>> };
+export type HostAnswers = { greet: Welcome } & { [Name in keyof Home]: Awaited<ReturnType<Home[Name]>> };
 
 /** What a home tells a machine that looks for it. */
 export interface Introduction {

@@ -13,10 +13,10 @@ import { OutputLog } from '../../system/processes/log.js';
 import { runLog } from '../../system/project.js';
 import type { Caller, Conclusion, News } from '../agents/home.js';
 import { localHome } from '../agents/local-home.js';
-import { withHeartbeat } from '../heartbeat.js';
+import { mayUseRemote, withHeartbeat } from '../heartbeat.js';
 import type { Services } from '../services.js';
 import { receiveCheckpoint } from './arrivals.js';
-import type { Answers, Greeting, HostCall, Introduction, Welcome } from './calls.js';
+import type { Greeting, HostAnswers, HostCall, Introduction, Welcome } from './calls.js';
 import { reviewSilentRun } from './placement.js';
 
 export function hostActivities(services: Services) {
@@ -48,12 +48,15 @@ export function hostActivities(services: Services) {
   }
 
   return {
-    async introduceHome(): Promise<Introduction> {
-      const tip = context.settings.push_remote ? await targetTip(context).catch(warn) : undefined;
-      return { project: context.project, path: context.root, version: manifest.version, target: context.target, tip };
-    },
+    introduceHome: mayUseRemote(
+      () => context.settings.push_remote !== undefined,
+      async (): Promise<Introduction> => {
+        const tip = context.settings.push_remote ? await targetTip(context).catch(warn) : undefined;
+        return { project: context.project, path: context.root, version: manifest.version, target: context.target, tip };
+      },
+    ),
 
-    async answerHost(call: HostCall): Promise<Answers[keyof Answers]> {
+    async answerHost(call: HostCall): Promise<HostAnswers[keyof HostAnswers]> {
       if (call.kind === 'greet') return greet(call.greeting);
       if (call.kind === 'begin') return home.begin(call.caller);
       return call.kind === 'checkIn' ? checkIn(call.caller, call.news) : end(call.caller, call.conclusion);

@@ -1,18 +1,13 @@
 // Which machine a run goes to, and what becomes of it when that machine falls silent.
-import { roomiest } from '../../domain/agents/hosts.js';
+import type { ScoredAgent } from '../../domain/agents/choice.js';
+import { isOnline, roomiest, type Host } from '../../domain/agents/hosts.js';
 import { worktreeOf, type Outcome, type Task } from '../../domain/agents/runs.js';
 import type { Settings } from '../../domain/settings.js';
-import { findHost, isOnline, listHosts, usableHosts, type Host } from '../../ledger/agents/hosts.js';
-import { changeRun, findRun, liveRuns, outcomeOf, runsOf, type Run } from '../../ledger/agents/runs.js';
-import { documents } from '../../ledger/documents.js';
+import { findHost, listHosts, usableHosts } from '../../ledger/agents/hosts.js';
+import { changeRun, findRun, liveRuns, runsOf, type Run } from '../../ledger/agents/runs.js';
 import { record } from '../../ledger/events.js';
 import type { Ledger } from '../../ledger/ledger.js';
-import type { Availability, ScoredAgent } from '../agents/roster.js';
-
-/** By issue: for each of its worktrees, the last two commits that a host has handed over. */
-export const checkpoints = documents<{ id: string; worktrees: Record<string, { commit: string; before?: string }> }>(
-  'checkpoint',
-);
+import type { Services } from '../services.js';
 
 /** The run that last had the worktree. */
 export function lastRunIn(ledger: Ledger, issue: string, worktree: string): Run | undefined {
@@ -28,26 +23,15 @@ export interface Choice {
 }
 
 /** Only work in an issue's worktree travels, and none that began at home: nothing of that is on the remote. */
-export function hostsFor(
-  ledger: Ledger,
-  task: Task,
-  issue: string | undefined,
-  isAtHome: (worktree: string) => boolean,
-): Choice {
+export function hostsFor({ ledger, repository }: Services, task: Task, issue?: string): Choice {
   const worktree = worktreeOf(task);
   const hosts = issue && worktree ? usableHosts(ledger) : [];
-  if (hosts.length === 0 || isAtHome(worktree!)) return { hosts: [] };
+  if (hosts.length === 0 || repository.hasWorktree(worktree!)) return { hosts: [] };
   const holder = lastRunIn(ledger, issue!, worktree!)?.host;
   return { hosts: holder === null ? [] : hosts, holder };
 }
 
-/** A backend that is out at home holds nothing up while a host, with logins of its own, has the agent. */
-export function withHosts<T extends Availability>(scoredAgents: T[], hosts: Host[]): T[] {
-  const isElsewhere = ({ agent }: Availability) => hosts.some(({ agents }) => agents.includes(agent.id));
-  return scoredAgents.map((scored) => (isElsewhere(scored) ? { ...scored, cooling: undefined } : scored));
-}
-
-/** Null is the home. `standing` is the agent's there. */
+/** Null is the home. `scored` is the agent's there. */
 export function placeRun(
   ledger: Ledger,
   settings: Settings,
@@ -75,10 +59,10 @@ export function reviewSilentRun(ledger: Ledger, id: string): Outcome | undefined
   return ledger.transaction(() => {
     const deferred = { kind: 'deferred' } as const;
     const run = findRun(ledger, id)!;
-    if (run.state === 'ended') return outcomeOf(run) ?? deferred;
+    if (run.state === 'ended') return run.outcome ?? deferred;
     const [host, hasBegun] = [run.host && findHost(ledger, run.host), run.started_at !== null];
-    if (hasBegun && (!host || isOnline(host))) return undefined;
-    changeRun(ledger, id, { state: 'ended', ended_at: Date.now(), outcome: JSON.stringify(deferred), holder: null });
+    if (hasBegun && (!host || isOnline(host, Date.now()))) return undefined;
+    changeRun(ledger, id, { state: 'ended', ended_at: Date.now(), outcome: deferred, holder: null });
     const lost = { host: run.host!, state: 'is gone', reason: 'its work goes on from the last checkpoint' } as const;
     if (hasBegun) record(ledger, 'host', lost, { issue: run.issue, agent: run.agent });
     return deferred;

@@ -3,13 +3,13 @@ import { WorkflowExecutionAlreadyStartedError, type Client } from '@temporalio/c
 import type { Issue } from '../../domain/issues/issue.js';
 import { startAtHome, workflowId } from '../../domain/names.js';
 import { shorten } from '../../domain/text.js';
-import { totalSlots } from '../../ledger/agents/hosts.js';
 import { retryHeldWork } from '../../ledger/holds.js';
-import { escalateOverdue } from '../../ledger/issues/deadlines.js';
-import type { Ledger } from '../../ledger/ledger.js';
-import { getProject, setPaused } from '../../ledger/projects.js';
-import type { ProjectContext } from '../../system/project.js';
-import { admit } from './admission.js';
+import { unstartedByDeadline } from '../../ledger/issues/issues.js';
+import { moveIssue } from '../../ledger/issues/moves.js';
+import { hiveState } from '../../ledger/issues/state.js';
+import { setPaused } from '../../ledger/projects.js';
+import type { Services } from '../services.js';
+import { currentAdmission } from './admission.js';
 
 export interface Admitted {
   issues: Pick<Issue, 'id' | 'title'>[];
@@ -18,8 +18,8 @@ export interface Admitted {
   paused: boolean;
 }
 
-export function dispatchActivities(context: ProjectContext, ledger: Ledger, client: Client) {
-  const { project, settings } = context;
+export function dispatchActivities({ context, ledger }: Services, client: Client) {
+  const { project } = context;
 
   async function start({ id, title }: Admitted['issues'][number], admittedAt: number): Promise<void> {
     try {
@@ -36,13 +36,23 @@ export function dispatchActivities(context: ProjectContext, ledger: Ledger, clie
     }
   }
 
+  /** Gives the next deadline of an issue that has not started. */
+  function escalateOverdue(): number | undefined {
+    for (;;) {
+      const [next] = unstartedByDeadline(ledger, 1);
+      if (!next || next.deadline! > Date.now()) return next?.deadline ?? undefined;
+      moveIssue(ledger, next.id, { by: 'hive', kind: 'deadline_passed' });
+    }
+  }
+
   return {
     admitIssues(): Admitted {
-      const nextDeadline = escalateOverdue(ledger);
-      const { start, waits } = admit(ledger, context, totalSlots(ledger, settings.max_agents));
+      const nextDeadline = escalateOverdue();
+      const hive = hiveState(ledger, context);
+      const { start, waits } = currentAdmission(ledger, context, hive);
       const times = [nextDeadline, ...[...waits.values()].map(({ until }) => until)].filter((time) => time != null);
       const issues = start.map(({ id, title }) => ({ id, title: shorten(title) }));
-      return { issues, until: times.length > 0 ? Math.min(...times) : undefined, paused: getProject(ledger).paused };
+      return { issues, until: times.length > 0 ? Math.min(...times) : undefined, paused: hive.paused };
     },
 
     setPaused(paused: boolean): void {

@@ -1,15 +1,22 @@
-// What the workflow `issue` asks of the ledger and of git.
-import { namesRole, teamDomains } from '../../domain/agents/team.js';
+// What the workflow `issue` asks of the ledger and of git. Each write is safe to repeat, and loses to a person's command.
+import type { Config } from '../../domain/config.js';
 import { messageOf } from '../../domain/errors.js';
-import { hasEnded, worktreeName, type Claim, type Issue, type Work } from '../../domain/issues/issue.js';
-import type { Advance, Snapshot } from '../../domain/issues/snapshot.js';
-import { ladderOf, whyAllIsReviewed } from '../../domain/settings.js';
+import { baseOf, hasEnded, worktreeName, type Claim, type Issue, type Work } from '../../domain/issues/issue.js';
+import { isEmergency } from '../../domain/issues/ladder.js';
+import type { StageResult } from '../../domain/issues/moves.js';
+import { policyOf, snapshotOf, type Heading, type Snapshot } from '../../domain/issues/snapshot.js';
+import { whyWaiting } from '../../domain/issues/waiting.js';
 import { shorten } from '../../domain/text.js';
-import { missDeadline } from '../../ledger/issues/deadlines.js';
-import { getIssue } from '../../ledger/issues/issues.js';
-import { advanceIssue, claimIssue, releaseIssue } from '../../ledger/issues/progress.js';
-import { labelOf } from '../agents/briefing.js';
-import { withHeartbeat } from '../heartbeat.js';
+import { checkpoints } from '../../ledger/agents/hosts.js';
+import { evidenceText, listEvents, record } from '../../ledger/events.js';
+import { listAttempts, recentOutcomes } from '../../ledger/issues/attempts.js';
+import { claimed, getIssue } from '../../ledger/issues/issues.js';
+import { moveClaimed, moveIssue } from '../../ledger/issues/moves.js';
+import { hiveState, issueState } from '../../ledger/issues/state.js';
+import type { Ledger } from '../../ledger/ledger.js';
+import { getProject, setMode } from '../../ledger/projects.js';
+import { labelOf } from '../agents/workplaces.js';
+import { mayUseRemote, withHeartbeat } from '../heartbeat.js';
 import { clearCheckpoints } from '../hosts/arrivals.js';
 import type { Services } from '../services.js';
 
@@ -17,80 +24,83 @@ import type { Services } from '../services.js';
 export async function release({ context, ledger, repository }: Services, id: string): Promise<Issue['status']> {
   const issue = getIssue(ledger, id);
   const { status, progress } = issue;
-  const landed = progress.work && { name: worktreeName(id, progress), commit: progress.work.commit };
-  if (status === 'finalized') await clearCheckpoints(context, ledger, issue).catch(console.error);
-  if (status === 'finalized') await repository.retireWorktrees(id, landed).catch(console.error);
-  if (hasEnded(status)) releaseIssue(ledger, id);
+  if (status === 'finalized') {
+    const landed = progress.work && { name: worktreeName(id, progress), commit: progress.work.commit };
+    await clearCheckpoints(context, ledger, issue).catch(console.error);
+    await repository.retireWorktrees(id, landed).catch(console.error);
+  }
+  if (hasEnded(status)) moveIssue(ledger, id, { by: 'hive', kind: 'released' });
   return status;
+}
+
+function checkForEmergency(ledger: Ledger, { settings }: Config, lastFailure: string): void {
+  const { mode, mode_since } = getProject(ledger);
+  // Work that is held for review ends a row of failures as a landing does.
+  const since = Math.max(mode_since, listEvents(ledger, { type: 'review', last: 1 })[0]?.at ?? 0);
+  const recent = recentOutcomes(ledger, 1000, since).map(({ issue, landed }) => ({ issue, failed: !landed }));
+  if (mode === 'emergency' || !isEmergency(recent, settings.emergency_failure_threshold)) return;
+  const why = `${settings.emergency_failure_threshold} or more attempts in a row failed, over three or more issues`;
+  setMode(ledger, 'emergency', why);
+  record(ledger, 'emergency', { reason: `${why}. The last: ${lastFailure}` });
 }
 
 /** `searchable`: whether the server knows hive's search attributes. */
 export function issueActivities(services: Services, searchable: boolean) {
   const { context, ledger, repository } = services;
-  const { settings, team } = context;
-
-  function snapshotOf(issue: Issue): Snapshot {
-    const { id, epoch, step, status, title, priority, paused, deadline, candidates, stage, reason, progress } = issue;
-    const policy = {
-      ladder: ladderOf(settings),
-      router:
-        namesRole(team, 'router') &&
-        teamDomains(team).length > 0 &&
-        issue.domain.length === 0 &&
-        !issue.agent &&
-        issue.role === 'worker',
-      critic: namesRole(team, 'critic'),
-      queens: team.named.filter(({ role }) => role === 'queen').map(({ id }) => id),
-      reviewAll: whyAllIsReviewed(settings),
-      searchable,
-    };
-    const brief = {
-      title: shorten(title),
-      reason: reason && shorten(reason),
-      candidates: issue.type === 'research' ? Math.min(1, candidates) : candidates,
-    };
-    return { id, epoch, step, status, priority, paused, deadline, stage: stage!, progress, policy, ...brief };
-  }
+  const policy = policyOf(context);
+  const snapshot = (issue: Issue) => snapshotOf(issue, context, searchable);
 
   return {
-    claim(id: string, owner: string, admittedAt?: number): Snapshot | undefined {
-      const issue = claimIssue(ledger, id, owner, admittedAt);
-      return issue && snapshotOf(issue);
+    /** The owner claims again whenever someone else has moved the issue, and so learns where it stands. */
+    claim: (id: string, owner: string, admittedAt = Date.now()): Snapshot | undefined =>
+      ledger.transaction(() => {
+        const wait = whyWaiting(issueState(ledger, getIssue(ledger, id)), hiveState(ledger, context));
+        const issue = moveIssue(ledger, id, { by: 'hive', kind: 'claim', owner, admittedAt, wait });
+        return 'refused' in issue || issue.owner !== owner ? undefined : snapshot(issue);
+      }),
+
+    /** `step` is the last that the workflow saw. Gives the issue as it then stands, unless the claim is void. */
+    advance: (claim: Claim & { step: number }, result: StageResult): Snapshot | undefined =>
+      ledger.transaction(() => {
+        const before = claimed(ledger, claim);
+        if (before?.step === claim.step) {
+          const words = 'evidence' in result ? evidenceText(ledger, result.evidence) : '';
+          const after = moveIssue(ledger, claim.id, { by: 'workflow', ...result, policy, words });
+          if ('refused' in after) throw new Error(after.refused);
+          if (after.progress.failures.length > before.progress.failures.length)
+            checkForEmergency(ledger, context, listAttempts(ledger, claim.id).at(-1)?.summary ?? '');
+        }
+        const issue = claimed(ledger, claim);
+        return issue && snapshot(issue);
+      }),
+
+    readHeading(id: string): Heading {
+      const { title, priority, deadline } = snapshot(getIssue(ledger, id));
+      return { title, priority, deadline };
     },
 
-    advance(claim: Claim & { step: number }, advance: Advance): Snapshot | undefined {
-      const issue = advanceIssue(ledger, context, claim, advance);
-      return issue && snapshotOf(issue);
-    },
-
-    readHeading(id: string): Pick<Snapshot, 'title' | 'priority'> {
-      const { title, priority } = getIssue(ledger, id);
-      return { title: shorten(title), priority };
-    },
-
-    missDeadline: (claim: Claim): void => missDeadline(ledger, claim),
+    missDeadline: (claim: Claim): void => moveClaimed(ledger, claim, { by: 'hive', kind: 'deadline_passed' }),
 
     /** Makes one commit of a worktree that a person has queued as it stands. */
     sealWorktree: (id: string): Promise<{ work: Work } | { problem: string }> =>
-      withHeartbeat(() => {
+      withHeartbeat(async () => {
         const issue = getIssue(ledger, id);
-        const name = worktreeName(id, issue.progress);
-        return repository
-          .branch(context.target)
-          .commitWorktree(name, labelOf(issue))
-          .then((committed) => {
-            if (committed.kind === 'committed')
-              return { work: { commit: committed.work.commit, base: committed.work.base } };
-            return {
-              problem:
-                committed.cause === 'no_change'
-                  ? 'It holds no change.'
-                  : `${committed.reason} ${shorten(committed.detail ?? '')}`,
-            };
-          })
-          .catch((error: unknown) => ({ problem: shorten(messageOf(error)) }));
+        try {
+          const branch = repository.branch(baseOf(issue, context));
+          const made = await branch.commitWorktree(worktreeName(id, issue.progress), labelOf(issue));
+          if (made.kind === 'committed') return { work: { commit: made.work.commit, base: made.work.base } };
+          return {
+            problem:
+              made.cause === 'no_change' ? 'It holds no change.' : `${made.reason} ${shorten(made.detail ?? '')}`,
+          };
+        } catch (error) {
+          return { problem: shorten(messageOf(error)) };
+        }
       }),
 
-    release: (id: string): Promise<Issue['status']> => release(services, id),
+    release: mayUseRemote(
+      (id: string) => checkpoints.find(ledger, id) !== undefined,
+      (id: string) => release(services, id),
+    ),
   };
 }

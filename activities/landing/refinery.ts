@@ -1,163 +1,123 @@
-import type { Claim } from '../../domain/issues/issue.js';
-import type { StackedCommit, Survey, TargetMove, Train, Trial, Verdict } from '../../domain/landing/train.js';
+// What the workflow `refinery` asks of the ledger and of git.
+import { branchHoldKey } from '../../domain/holds.js';
+import { baseOf, type Claim } from '../../domain/issues/issue.js';
+import { whyHiveWaits, whyRefineryWaits } from '../../domain/issues/waiting.js';
+import type { Survey, TargetMove, Train, Trial, Verdict } from '../../domain/landing/train.js';
 import { record } from '../../ledger/events.js';
-import { activeHold, holdFor, liftHold } from '../../ledger/holds.js';
+import { activeHold, holdFor, liftHold, listHolds } from '../../ledger/holds.js';
 import { getIssue } from '../../ledger/issues/issues.js';
-import * as tickets from '../../ledger/landing/queue.js';
-import { getProject } from '../../ledger/projects.js';
+import { moveClaimed } from '../../ledger/issues/moves.js';
+import { hiveState, queuedIssues } from '../../ledger/issues/state.js';
+import { branches } from '../../ledger/landing/branches.js';
+import { findEntry, setTriedOnRed } from '../../ledger/landing/queue.js';
+import { once } from '../../ledger/once.js';
 import { exclusively } from '../../system/locks.js';
-import { lowDisk, machineProblem } from '../../system/machine.js';
-import { withHeartbeat } from '../heartbeat.js';
+import { machineProblem } from '../../system/machine.js';
+import { mayUseRemote, withHeartbeat } from '../heartbeat.js';
 import type { Services } from '../services.js';
-import { stackIssues } from './stack.js';
-import { greenMark, judgeCommit, noteGreenTarget, noteRedTarget } from './verdicts.js';
+import { landTrain, recoverLanding } from './land.js';
+import { queuedFor, stackTrain } from './stack.js';
+import { greenMark, noteGreen, noteRed, testCommit } from './verdicts.js';
 
-/** Keeps a train's payload small. What is left goes with the next. */
-const LONGEST_TRAIN = 256;
+const IDLE: Survey = { kind: 'idle', watch: false };
 
 export function refineryActivities(services: Services) {
-  const { context, ledger } = services;
-  const branch = services.repository.branch(context.target);
-  const { settings } = context;
-  let hasJudgedTarget = false;
+  const { context, ledger, repository } = services;
+  const { settings, target } = context;
+  /** Each branch is tested by itself once after a start, unless its tip was seen green. */
+  const judged = new Set<string>();
+  const usesRemote = () => settings.push_remote !== undefined;
 
-  /** One step at a time, and one that git refuses holds the refinery up with one message. */
-  function guarded<T>(work: () => Promise<T>, otherwise: () => T): Promise<T> {
-    return exclusively(`refinery ${context.project}`, work).catch((error: unknown) => {
-      holdFor(ledger, settings, machineProblem(error, 'landing'));
-      return otherwise();
-    });
+  /** One step at a time. One that git refuses holds up that branch, with one message. */
+  function guarded<T>(branch: string, work: () => Promise<T>): Promise<T | undefined> {
+    return exclusively(`refinery ${context.project}`, work).catch(
+      (error: unknown) => void holdFor(ledger, context, machineProblem(error, 'landing'), branch),
+    );
   }
 
-  /** After a crash between marking a batch and recording it, only the target knows whether it landed. */
-  async function recoverLanding(): Promise<void> {
-    const top = tickets.listQueue(ledger).findLast(({ landing }) => landing)?.landing;
-    if (!top) return;
-    if (await branch.holds(top)) tickets.finishLanding(ledger);
-    else tickets.abortLanding(ledger);
-  }
-
-  function whileHeld(): Survey | undefined {
-    const hold = tickets.refineryHold(ledger);
-    return hold && { kind: 'idle', watch: false, until: hold.until };
-  }
-
-  /** Whatever comes while the train is being stacked rides too, if it would otherwise wait out a test run. */
-  async function stackWaiting(base: string, only?: string): Promise<StackedCommit[]> {
-    const called: string[] = [];
-    let cars: StackedCommit[] = [];
-    do {
-      const issues = tickets
-        .listQueue(ledger)
-        .filter(({ issue }) => issue === (only ?? issue) && !called.includes(issue))
-        .map(({ issue }) => getIssue(ledger, issue))
-        .filter(({ paused }) => !paused)
-        .slice(0, LONGEST_TRAIN - called.length);
-      if (issues.length === 0) break;
-      called.push(...issues.map(({ id }) => id));
-      cars = await stackIssues(services, { base, cars }, issues);
-    } while (settings.test_command);
-    return cars;
-  }
-
-  async function survey(only?: string): Promise<Survey> {
-    await recoverLanding();
-    if (!tickets.isRefineryOpen(ledger)) return { kind: 'idle', watch: false };
-    const waiting = tickets.listQueue(ledger).filter(({ issue }) => !getIssue(ledger, issue).paused);
-    if (!settings.test_command) liftHold(ledger, 'red target');
-    const { green, red } = getProject(ledger);
-    const mustJudge = Boolean(settings.test_command) && (red !== null || !hasJudgedTarget);
+  async function survey(branch: string, only?: string): Promise<Survey> {
+    await recoverLanding(services, branch);
+    if (whyHiveWaits(hiveState(ledger, context))) return IDLE;
+    const redKey = branchHoldKey('red target', branch, target);
+    if (!settings.test_command) liftHold(ledger, redKey);
+    const waiting = queuedFor(services, branch);
+    const red = branches.find(ledger, branch)?.red;
+    const mustJudge = Boolean(settings.test_command) && (red !== undefined || !judged.has(branch));
     if (waiting.length === 0 && !mustJudge) {
-      liftHold(ledger, 'landing');
-      return { kind: 'idle', watch: false };
+      liftHold(ledger, branchHoldKey('landing', branch, target));
+      return IDLE;
     }
 
-    const base = await branch.tip();
-    const isRed = red === base && activeHold(ledger, 'red target')?.person;
-    if (green === greenMark(context, base)) hasJudgedTarget = true;
-    else if (mustJudge && !isRed) return { kind: 'unknown_target', commit: base };
-    const untried = waiting.filter(({ red_on }) => red_on !== base).map(({ issue }) => issue);
+    const base = await repository.branch(branch).tip();
+    const isRed = red === base && activeHold(ledger, redKey)?.person;
+    const mark = greenMark(context, base);
+    if (mustJudge && !isRed) {
+      if (!branches.list(ledger).some(({ green }) => green === mark))
+        return { kind: 'unknown_target', branch, commit: base };
+      judged.add(branch);
+      noteGreen(services, branch, mark);
+    }
+    const untried = waiting.filter(({ entry }) => entry!.red_on !== base).map(({ id }) => id);
     if (isRed && untried.length === 0) return { kind: 'idle', watch: true };
 
-    const cars = await stackWaiting(base, only);
-    // A cure need not be among the cars: it may conflict with one of them.
-    const toTry = untried.filter((issue) => tickets.findEntry(ledger, issue)?.obstacle === null);
-    if (cars.length === 0 || (isRed && toTry.length === 0)) return { kind: 'idle', watch: waiting.length > 0 };
-    if (isRed) return { kind: 'red_target', base, cars, untried: toTry };
-    return { kind: settings.test_command ? 'train' : 'untested', base, cars };
+    const train = await stackTrain(services, branch, base, only);
+    // A fix need not be in the train: it may conflict with something that is.
+    const toTry = untried.filter((issue) => findEntry(ledger, issue)?.overlap === null);
+    if (train.commits.length === 0 || (isRed && toTry.length === 0)) return { kind: 'idle', watch: waiting.length > 0 };
+    if (isRed) return { kind: 'red_target', ...train, untried: toTry };
+    return { kind: settings.test_command ? 'train' : 'untested', ...train };
   }
 
-  async function land({ base, cars }: Train, mark?: string): Promise<TargetMove> {
-    const top = cars.at(-1)!.commit;
-    await recoverLanding();
-    if (cars.every(({ id, commit }) => getIssue(ledger, id).commit === commit)) return 'landed';
-    // The hive may have been restarted with another test command since this train was let through.
-    if (settings.test_command && mark !== greenMark(context, top)) return 'changed';
-    if (!tickets.beginLanding(ledger, cars)) return 'changed';
-    const landing = await branch.move(base, top);
-    if (landing !== 'landed') {
-      tickets.abortLanding(ledger);
-      return landing;
+  /** The first branch that has something to do: those of the oldest work, then the target, then any that is held up. */
+  async function surveyAll(only?: string): Promise<Survey> {
+    const queued = queuedIssues(ledger).filter(({ id }) => id === (only ?? id));
+    const troubled = listHolds(ledger).flatMap(({ key }) => /^(?:red target|landing) (.+)/.exec(key)?.[1] ?? []);
+    const idle = { kind: 'idle' as const, watch: false, until: undefined as number | undefined };
+    for (const branch of new Set([
+      ...queued.map((issue) => baseOf(issue, context)),
+      ...(only ? [] : [target, ...troubled]),
+    ])) {
+      const held = () => whyRefineryWaits(hiveState(ledger, context), branch);
+      const found = held() ? undefined : await guarded(branch, () => survey(branch, only));
+      if (found && found.kind !== 'idle') return found;
+      if (found) idle.watch ||= found.watch;
+      else idle.until = Math.min(idle.until ?? Infinity, held()?.until ?? Date.now());
     }
-    ledger.transaction(() => {
-      tickets.finishLanding(ledger);
-      if (mark) noteGreenTarget(ledger, mark);
-      liftHold(ledger, 'landing');
-    });
-    return 'landed';
+    return idle;
   }
 
   return {
     /** With `only`, the train has that issue alone. */
-    surveyQueue: async (only?: string): Promise<Survey & { heartbeatMs: number }> => {
-      const found =
-        whileHeld() ??
-        (await guarded(
-          () => survey(only),
-          () => whileHeld() ?? { kind: 'idle', watch: true },
-        ));
-      return { ...found, heartbeatMs: settings.heartbeat_timeout };
-    },
+    surveyQueue: mayUseRemote(usesRemote, async (only?: string) => ({
+      ...(await surveyAll(only)),
+      heartbeatMs: settings.heartbeat_timeout,
+    })),
 
     testCommit: (trial: Trial): Promise<Verdict> =>
-      withHeartbeat(async ({ cancellationSignal }) => {
-        const full = lowDisk(context.hiveHome, settings);
-        const verdict =
-          full ?? (await judgeCommit(services, trial, cancellationSignal).catch((e) => machineProblem(e, 'set-up')));
-        cancellationSignal.throwIfAborted();
-        // Tests that fail because the disk filled up meanwhile say nothing of the change.
-        const obstacle = verdict.kind === 'red' ? lowDisk(context.hiveHome, settings) : undefined;
-        const result = obstacle ?? verdict;
-        if (result.kind !== 'machine_problem') return result;
-        holdFor(ledger, settings, result);
-        return { kind: 'held' };
-      }),
+      withHeartbeat(({ cancellationSignal }) => testCommit(services, trial, cancellationSignal)),
 
-    /** `mark` is from the green verdict on the train's top. */
-    landTrain: (train: Train, mark?: string): Promise<TargetMove> =>
-      guarded(
-        () => land(train, mark).catch((error: unknown) => recoverLanding().then(() => Promise.reject(error as Error))),
-        () => 'changed',
-      ),
+    landTrain: mayUseRemote(
+      usesRemote,
+      async (train: Train, mark?: string): Promise<TargetMove> =>
+        (await guarded(train.branch ?? target, () => landTrain(services, train, mark))) ?? 'changed',
+    ),
 
-    judgeTarget: (commit: string, verdict: Exclude<Verdict, { kind: 'held' }>): void => {
-      hasJudgedTarget = true;
-      if (verdict.kind === 'green') noteGreenTarget(ledger, verdict.mark);
-      else noteRedTarget(services, commit, verdict.evidence);
+    judgeTarget({ branch = target, base }: Train, verdict: Exclude<Verdict, { kind: 'held' }>): void {
+      judged.add(branch);
+      if (verdict.kind === 'green') noteGreen(services, branch, verdict.mark);
+      else noteRed(services, branch, base, verdict.evidence);
     },
 
-    blame: (claim: Claim, evidence: number): void =>
-      tickets.sendBack(ledger, claim, {
-        kind: 'red',
-        reason: `The tests fail with it on top of ${context.target}.`,
-        evidence,
-      }),
+    blame(claim: Claim, evidence: number): void {
+      const reason = `The tests fail with it on top of ${baseOf(getIssue(ledger, claim.id), context)}.`;
+      moveClaimed(ledger, claim, { by: 'refinery', kind: 'sent_back', problem: { kind: 'red', reason, evidence } });
+    },
 
-    noteTriedOnRed: (issue: string, base: string): void => tickets.changeEntry(ledger, issue, { red_on: base }),
+    noteTriedOnRed: (issue: string, base: string): void => void setTriedOnRed(ledger, issue, base),
 
-    warnOfRestacks: (times: number): void => {
-      const reason = `${context.target} moved during the tests ${times} times in a row, so nothing has landed. Hive keeps trying.`;
-      record(ledger, 'needs_person', { key: 'restacks', reason });
+    warnOfRestacks({ branch = target, base }: Train, times: number): void {
+      const reason = `${branch} moved during the tests ${times} times in a row, so nothing has landed. Hive keeps trying.`;
+      once(ledger, `restacks ${base}`, () => record(ledger, 'needs_person', { key: 'restacks', reason }));
     },
   };
 }

@@ -1,49 +1,70 @@
-// Keeps the results of test runs, and what is known of the target.
+// Keeps the results of test runs, and what is known of each branch that work lands on.
 import { createHash } from 'node:crypto';
+import { branchHoldKey } from '../../domain/holds.js';
 import type { Trial, Verdict } from '../../domain/landing/train.js';
 import { evidenceText, record } from '../../ledger/events.js';
-import { liftExpiredHold, liftHold, placeHold } from '../../ledger/holds.js';
-import type { Ledger } from '../../ledger/ledger.js';
-import { changeProject } from '../../ledger/projects.js';
+import { holdFor, liftExpiredHold, liftHold, placeHold } from '../../ledger/holds.js';
+import { branches } from '../../ledger/landing/branches.js';
+import { lowDisk, machineProblem } from '../../system/machine.js';
 import type { ProjectContext } from '../../system/project.js';
 import type { Services } from '../services.js';
+
+const OUTPUT_CHARACTERS = 1500;
 
 /** A commit is only known to be green under the command that passed on it. */
 export function greenMark({ settings }: ProjectContext, commit: string): string {
   return createHash('sha256').update(`${commit} ${settings.test_command}`).digest('hex');
 }
 
-export async function judgeCommit(
+async function runTrial(
   { context, ledger, repository }: Services,
   trial: Trial,
   signal: AbortSignal,
 ): Promise<Verdict> {
-  const { commit, issues } = trial;
+  const { branch = context.target, commit, issues } = trial;
   const { failure, durationMs } = await repository.test(trial, signal);
-  liftExpiredHold(ledger, 'set-up');
+  liftExpiredHold(ledger, branchHoldKey('set-up', branch, context.target));
   const tested = { commit, passed: !failure, issues, duration_ms: durationMs };
   const evidence = record(ledger, 'tested', tested, { detail: failure });
   return failure ? { kind: 'red', evidence } : { kind: 'green', mark: greenMark(context, commit) };
 }
 
-export function noteGreenTarget(ledger: Ledger, mark: string): void {
+export async function testCommit(services: Services, trial: Trial, signal: AbortSignal): Promise<Verdict> {
+  const { context, ledger } = services;
+  const diskProblem = () => lowDisk(context.hiveHome, context.settings);
+  const verdict =
+    diskProblem() ?? (await runTrial(services, trial, signal).catch((error) => machineProblem(error, 'set-up')));
+  signal.throwIfAborted();
+  // Tests that fail because the disk filled up meanwhile say nothing of the change.
+  const result = (verdict.kind === 'red' && diskProblem()) || verdict;
+  if (result.kind !== 'machine_problem') return result;
+  holdFor(ledger, context, result, trial.branch);
+  return { kind: 'held' };
+}
+
+export function noteGreen({ context, ledger }: Services, branch: string, mark: string): void {
   ledger.transaction(() => {
-    changeProject(ledger, { green: mark, red: null });
-    liftHold(ledger, 'red target');
+    branches.put(ledger, { id: branch, green: mark });
+    liftHold(ledger, branchHoldKey('red target', branch, context.target));
   });
 }
 
-export function noteRedTarget({ context, ledger, repository }: Services, commit: string, evidence: number): void {
+export function noteRed(
+  { context, ledger, repository }: Services,
+  branch: string,
+  commit: string,
+  evidence: number,
+): void {
   const output = evidenceText(ledger, evidence);
   const reason = [
-    `The target branch ${context.target} is red at ${commit.slice(0, 8)}, so only critical issues start.`,
+    `The target branch ${branch} is red at ${commit.slice(0, 8)}, so only critical issues start.`,
     'Mend it, or file a fix with `hive create --priority critical`. `hive resume` tests it again.',
-    output.length > 1500 ? `…${output.slice(-1500)}` : output,
+    output.length > OUTPUT_CHARACTERS ? `…${output.slice(-OUTPUT_CHARACTERS)}` : output,
   ].join('\n');
   ledger.transaction(() => {
-    changeProject(ledger, { green: null, red: commit });
-    placeHold(ledger, 'red target', { reason, person: true });
+    branches.put(ledger, { id: branch, red: commit });
+    placeHold(ledger, branchHoldKey('red target', branch, context.target), { reason, person: true });
   });
-  // The install may be what is broken, so the next run starts from nothing.
+  // The install may be what is broken.
   repository.forgetSetUp();
 }

@@ -1,12 +1,11 @@
 import type { Agent } from '../../domain/agents/agent.js';
-import { isHeldOut } from '../../domain/agents/notes.js';
-import { isSwarmTask } from '../../domain/agents/runs.js';
-import type { Issue } from '../../domain/issues/issue.js';
-import { recall } from '../../ledger/agents/notes.js';
+import { baseOf, type Issue } from '../../domain/issues/issue.js';
 import type { Run } from '../../ledger/agents/runs.js';
 import { directivesFor } from '../../ledger/queen/directives.js';
 import { NOTES_FILE, RESULT_FILE } from '../../system/git/staging.js';
+import { workplaceOf } from '../agents/workplaces.js';
 import type { Services } from '../services.js';
+import { recall } from './recall.js';
 import { projectTexts, render } from './render.js';
 import { taskView } from './views.js';
 
@@ -15,8 +14,7 @@ export async function composePrompt(services: Services, run: Run, agent: Agent, 
   const { context, ledger } = services;
   const { settings } = context;
   const view = await taskView(services, run.task, agent, issue);
-  // In a swarm, agents' notes would carry a peer's words past the board and the topology.
-  const withAgents = issue ? !isHeldOut(issue.id, settings.notes_holdout) : !isSwarmTask(run.task);
+  const withAgents = workplaceOf(services, run.task, issue).sharesNotes;
   const { project, preferences } = recall(ledger, view.topic, { issue, withAgents });
   // On one line, a note cannot pass for a heading of the prompt.
   const flat = <T extends { content: string }>(note: T) => ({
@@ -25,7 +23,7 @@ export async function composePrompt(services: Services, run: Run, agent: Agent, 
   });
   const frame = {
     agent: agent.name ? `${agent.id} (${agent.name})` : agent.id,
-    target: context.target,
+    target: issue ? baseOf(issue, context) : context.target,
     testCommand: settings.test_command,
     checkCommand: settings.check_command,
     resultFile: RESULT_FILE,
@@ -35,6 +33,6 @@ export async function composePrompt(services: Services, run: Run, agent: Agent, 
     preferences: preferences.map(flat),
     ...projectTexts(context, run.role, agent),
   };
-  const result = `${isSwarmTask(run.task) ? 'swarm' : run.task.kind}.result`;
+  const result = `${'swarm' in run.task ? 'swarm' : run.task.kind}.result`;
   return render('frame', { ...frame, ...view }, { task: run.task.kind, result });
 }

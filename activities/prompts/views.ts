@@ -1,8 +1,8 @@
 // What each task's prompt is told, from the ledger.
-import type { Agent } from '../../domain/agents/agent.js';
+import { PERSON, type Agent } from '../../domain/agents/agent.js';
 import { messageText } from '../../domain/agents/messages.js';
 import type { Task } from '../../domain/agents/runs.js';
-import { PERSON, teamDomains, withRole } from '../../domain/agents/team.js';
+import { teamDomains, withRole } from '../../domain/agents/team.js';
 import type { Issue, Work } from '../../domain/issues/issue.js';
 import { shorten } from '../../domain/text.js';
 import { evidenceText, listEvents } from '../../ledger/events.js';
@@ -73,8 +73,9 @@ export async function taskView(
     case 'work':
       return { ...issueView(ledger, issue!), ...workView(ledger, issue!, agent) };
     case 'mend': {
-      const detail = quoted(evidenceText(ledger, task.snag.evidence), DETAIL_CHARACTERS, 'end');
-      return { ...issueView(ledger, issue!), snag: task.snag.reason, detail };
+      const { reason, evidence } = issue!.progress.problem!;
+      const detail = quoted(evidenceText(ledger, evidence), DETAIL_CHARACTERS, 'end');
+      return { ...issueView(ledger, issue!), problem: reason, detail };
     }
     case 'critique':
       return { ...issueView(ledger, issue!), diff: task.work && (await diff(task.work)) };

@@ -1,27 +1,28 @@
-// What the workflows `plan`, `vote` and `summary` ask of the ledger, and how any workflow gets an agent.
-import type { Assignment } from '../../domain/agents/runs.js';
-import { PERSON, withRole } from '../../domain/agents/team.js';
-import type { JobType } from '../../domain/names.js';
-import type { PlanState } from '../../domain/queen/plan.js';
-import { voteTerms } from '../../domain/queen/votes.js';
+// What the workflows `plan`, `vote` and `summary` ask of the ledger.
+import { PERSON } from '../../domain/agents/agent.js';
+import { withRole } from '../../domain/agents/team.js';
+import type { Plan, PlanState } from '../../domain/queen/planning.js';
+import { voteTerms, type Motion, type Vote } from '../../domain/queen/votes.js';
 import { shorten } from '../../domain/text.js';
 import { sendMessage } from '../../ledger/agents/messages.js';
-import { abandonRun, findRun } from '../../ledger/agents/runs.js';
+import { findRun } from '../../ledger/agents/runs.js';
 import { evidenceText } from '../../ledger/events.js';
 import { changeIssue, getIssue } from '../../ledger/issues/issues.js';
-import { closeErrand, restErrand } from '../../ledger/jobs.js';
-import { movePlan, plans, putForward, receiveProposal, type Plan } from '../../ledger/queen/plans.js';
-import { castBallot, closeVote, openVote, votes, type Motion, type Vote } from '../../ledger/queen/votes.js';
-import { assignRun, type Request } from '../agents/assign.js';
+import { closeJob, markJobIdle } from '../../ledger/jobs.js';
+import { once } from '../../ledger/once.js';
+import { movePlan, plans } from '../../ledger/queen/plans.js';
+import { castBallot, closeVote, openVote, votes } from '../../ledger/queen/votes.js';
+import { electorate } from '../agents/roster.js';
 import { quoted } from '../prompts/render.js';
 import type { Services } from '../services.js';
+import { putForward, receiveProposal } from './plans.js';
 
-/** Where a plan stood when its workflow last looked. A write for any other stand has lost to a person. */
+/** Where a plan stood when its workflow last looked. A write for any other position has lost to a person. */
 export type PlanPosition = Pick<Plan, 'id' | 'round' | 'state'>;
 
 const MOTION_CHARACTERS = 40_000;
 
-export function queenActivities({ context, ledger, repository }: Services) {
+export function queenActivities({ context, ledger }: Services) {
   function ifStill<T>({ id, round, state }: PlanPosition, write: (plan: Plan) => T): T | undefined {
     return ledger.transaction(() => {
       const plan = plans.get(ledger, id);
@@ -30,17 +31,11 @@ export function queenActivities({ context, ledger, repository }: Services) {
   }
 
   return {
-    assign: (request: Request): Assignment =>
-      assignRun(ledger, context, request, (name) => repository.hasWorktree(name)),
-    abandonRun: (run: string): void => abandonRun(ledger, run),
-    restErrand: (type: JobType, id: string): void => restErrand(ledger, type, id),
-    closeErrand: (type: JobType, id: string): void => closeErrand(ledger, type, id),
-
     readPlan: (id: string): PlanPosition & { goal: string; scouts: string[] } =>
       ledger.transaction(() => {
         const { round, state, goal } = plans.get(ledger, id);
-        if (state === 'question' || state === 'proposed') restErrand(ledger, 'plan', id);
-        if (state === 'filed' || state === 'rejected' || state === 'failed') closeErrand(ledger, 'plan', id);
+        if (state === 'question' || state === 'proposed') markJobIdle(ledger, 'plan', id);
+        if (state === 'filed' || state === 'rejected' || state === 'failed') closeJob(ledger, 'plan', id);
         return {
           id,
           round,
@@ -58,7 +53,9 @@ export function queenActivities({ context, ledger, repository }: Services) {
     /** Gives the reasons if the run's proposal is not valid. */
     judgeProposal(position: PlanPosition, id: string): string | undefined {
       const { agent, report } = findRun(ledger, id)!;
-      const problem = ifStill(position, (plan) => receiveProposal(ledger, context, plan, agent, report!));
+      const problem = once(ledger, id, () =>
+        ifStill(position, (plan) => receiveProposal(ledger, context, plan, agent, report!)),
+      );
       return problem && shorten(problem, 400);
     },
 
@@ -70,7 +67,12 @@ export function queenActivities({ context, ledger, repository }: Services) {
       const { goal, issues } = plans.get(ledger, id);
       const listed = quoted(JSON.stringify(issues, null, 1), MOTION_CHARACTERS, 'start');
       const question = `Is this a sound plan for the goal, and should it be carried out?\n\nGoal: ${goal}\n\n${listed}`;
-      return openVote(ledger, context, { question, rule: 'weighted', kind: 'plan' }, `${id}-${round}`).id;
+      return openVote(
+        ledger,
+        { question, rule: 'weighted', kind: 'plan' },
+        electorate(ledger, context),
+        `${id}-${round}`,
+      ).id;
     },
 
     acceptVotedPlan(position: PlanPosition, vote: string): void {
@@ -82,8 +84,8 @@ export function queenActivities({ context, ledger, repository }: Services) {
       const question = `Which candidate should land for this issue?\n\n${title}\n\n${description}`;
       return openVote(
         ledger,
-        context,
         { question, rule: 'weighted', kind: 'candidates', claim, candidates },
+        electorate(ledger, context),
         `${id}-${claim.epoch}-${candidates[0]!.work.commit.slice(0, 6)}`,
       ).id;
     },

@@ -1,23 +1,27 @@
 // Gathers the figures of a report, and keeps the latest reports.
+import type { ScoredAgent } from '../../domain/agents/choice.js';
 import { everyone } from '../../domain/agents/team.js';
 import type { Config } from '../../domain/config.js';
 import { isActive } from '../../domain/holds.js';
+import type { HiveState } from '../../domain/issues/waiting.js';
 import { assess, type Conduct, type Figures, type Report } from '../../domain/queen/report.js';
 import { shorten } from '../../domain/text.js';
-import { totalSlots } from '../../ledger/agents/hosts.js';
-import { liveRuns, recentTrouble } from '../../ledger/agents/runs.js';
-import { dayOverBudget, projectSpend } from '../../ledger/agents/usage.js';
+import { brokeDirectiveLast, liveRuns, recentTrouble } from '../../ledger/agents/runs.js';
+import { projectSpend } from '../../ledger/agents/usage.js';
 import { documents } from '../../ledger/documents.js';
 import { listEvents } from '../../ledger/events.js';
 import { listHolds } from '../../ledger/holds.js';
 import { recentOutcomes } from '../../ledger/issues/attempts.js';
+import { readyIssues } from '../../ledger/issues/dependencies.js';
 import { countByStatus, issuesAt } from '../../ledger/issues/issues.js';
-import { listQueue } from '../../ledger/landing/queue.js';
+import { hiveState } from '../../ledger/issues/state.js';
+import { queueLength } from '../../ledger/landing/queue.js';
 import type { Ledger } from '../../ledger/ledger.js';
 import { getProject } from '../../ledger/projects.js';
 import { listDirectives } from '../../ledger/queen/directives.js';
-import { scoredAgents, type ScoredAgent } from '../agents/roster.js';
-import { admit, readyIssues } from '../issues/admission.js';
+import type { ProjectContext } from '../../system/project.js';
+import { scoredAgents } from '../agents/roster.js';
+import { currentAdmission } from '../issues/admission.js';
 import { queenAndHeir } from './succession.js';
 
 const RECENT_ATTEMPTS = 50;
@@ -28,28 +32,22 @@ const KEPT = 720;
 const reports = documents<{ id: string; report: Report }>('report');
 
 function conductOf(ledger: Ledger, { agent, cooling }: ScoredAgent): Conduct {
-  const lastRun = (test: string) =>
-    `(SELECT coalesce(max(ended_at), 0) FROM runs WHERE project = :project AND agent = :agent AND ${test})`;
-  const isRebellious = ledger.count(
-    `SELECT ${lastRun("outcome ->> 'kind' = 'answered'")} < max(${lastRun("outcome ->> 'cause' = 'directive'")},
-       (SELECT coalesce(max(judged_at), 0) FROM attempts WHERE project = :project AND agent = :agent AND cause = 'directive'))`,
-    { agent: agent.id },
-  );
-  if (isRebellious) return 'rebellious';
+  if (brokeDirectiveLast(ledger, agent.id)) return 'rebellious';
   return cooling?.person || recentTrouble(ledger, agent.id)[0] ? 'non_responsive' : 'compliant';
 }
 
 /** An issue that may start now has been able to since the last event at least, since only an event frees a slot. */
-function startDelay(ledger: Ledger, config: Config, slots: number): number {
+function startDelay(ledger: Ledger, config: Config, hive: HiveState): number {
   const recent = listEvents(ledger, { type: 'claimed', last: RECENT_STARTS }).map(({ data }) => data.waited_ms);
-  const isDue = admit(ledger, config, slots).start.length > 0 && listHolds(ledger).length === 0;
+  const isDue = currentAdmission(ledger, config, hive).start.length > 0 && listHolds(ledger).length === 0;
   return Math.max(0, ...recent, isDue ? Date.now() - listEvents(ledger, { last: 1 })[0]!.at : 0);
 }
 
-function gather(ledger: Ledger, config: Config): Figures {
+function gather(ledger: Ledger, config: ProjectContext): Figures {
   const { settings, team } = config;
   const { finalized, canceled, ...unfinished } = countByStatus(ledger);
-  const slots = totalSlots(ledger, settings.max_agents);
+  const hive = hiveState(ledger, config);
+  const { slots, overBudget } = hive;
   const hasRun = (id: string) => recentTrouble(ledger, id).length > 0;
   const roster = scoredAgents(
     ledger,
@@ -58,7 +56,6 @@ function gather(ledger: Ledger, config: Config): Figures {
   );
   const noWorker = roster.every(({ agent, cooling }) => agent.role !== 'worker' || cooling?.person);
   const holds = listHolds(ledger).filter((hold) => hold.person || isActive(hold, Date.now()));
-  const overBudget = dayOverBudget(ledger, settings);
   const ready = new Map<string, number>();
   for (const { domain } of readyIssues(ledger)) {
     for (const name of domain.length > 0 ? domain : ['']) ready.set(name, (ready.get(name) ?? 0) + 1);
@@ -79,13 +76,13 @@ function gather(ledger: Ledger, config: Config): Figures {
     })),
     outcomes: recentOutcomes(ledger, RECENT_ATTEMPTS),
     ready: Object.fromEntries(ready),
-    atRefinery: listQueue(ledger).length,
-    startDelayMs: startDelay(ledger, config, slots),
+    atRefinery: queueLength(ledger),
+    startDelayMs: startDelay(ledger, config, hive),
     escalated: issuesAt(ledger, ['escalated']).map(({ id }) => id),
     holds: [
       ...holds.map(({ key, reason, person }) => ({
         reason,
-        total: person && (noWorker || !key.startsWith('backend')),
+        total: person && (noWorker || (!key.startsWith('backend') && !key.startsWith('fault'))),
       })),
       ...(overBudget ? [{ reason: overBudget.reason, total: true }] : []),
     ],
@@ -94,7 +91,7 @@ function gather(ledger: Ledger, config: Config): Figures {
   };
 }
 
-export function makeReport(ledger: Ledger, config: Config): Report {
+export function makeReport(ledger: Ledger, config: ProjectContext): Report {
   const report = assess(gather(ledger, config));
   ledger.transaction(() => {
     reports.add(ledger, { report });

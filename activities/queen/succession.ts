@@ -1,4 +1,5 @@
 // Who acts as queen.
+import { firstInLine } from '../../domain/agents/choice.js';
 import { succession } from '../../domain/agents/team.js';
 import type { Config } from '../../domain/config.js';
 import { InputError } from '../../domain/errors.js';
@@ -7,13 +8,10 @@ import { wakeAll } from '../../ledger/agents/waiters.js';
 import { record } from '../../ledger/events.js';
 import type { Ledger } from '../../ledger/ledger.js';
 import { changeProject, getProject } from '../../ledger/projects.js';
-import { scoredAgents } from '../agents/roster.js';
+import { availabilities } from '../agents/roster.js';
 
-/** The first in line whose backend is not out, and the one after her. */
-export function queenAndHeir(ledger: Ledger, config: Config): { queen: string; heir: string | null } {
-  const line = scoredAgents(ledger, config, succession(config.team, getProject(ledger).abdicated));
-  const [queen, heir] = line.toSorted((a, b) => Number(!!a.cooling) - Number(!!b.cooling)).map(({ agent }) => agent.id);
-  return { queen: queen!, heir: heir ?? null };
+export function queenAndHeir(ledger: Ledger, { team }: Config) {
+  return firstInLine(availabilities(ledger, succession(team, getProject(ledger).abdicated)));
 }
 
 export function recordSuccession(ledger: Ledger, queen: string, usual: string, reason: string): void {

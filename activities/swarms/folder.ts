@@ -3,10 +3,16 @@ import { existsSync, lstatSync, mkdirSync, readdirSync, renameSync, rmSync, writ
 import { join } from 'node:path';
 import { InputError, messageOf } from '../../domain/errors.js';
 import { formatBytes, limits } from '../../domain/limits.js';
-import { direction, flockConfigFile, memberName, reconfigured, type Steering } from '../../domain/swarms/swarm.js';
+import {
+  direction,
+  flockConfigFile,
+  memberName,
+  reconfigured,
+  type Steering,
+  type Swarm,
+} from '../../domain/swarms/swarm.js';
 import { isoTime } from '../../domain/time.js';
 import { validate } from '../../domain/validate.js';
-import type { Swarm } from '../../ledger/swarms/swarms.js';
 import { readExcerpt, writeJson } from '../../system/files.js';
 import type { ProjectLocation } from '../../system/project.js';
 

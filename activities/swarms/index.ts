@@ -1,14 +1,27 @@
 // What the workflows `board` and `flock` ask of the ledger and of a swarm's folder.
 import { isDeepStrictEqual } from 'node:util';
 import type { FlockLine } from '../../domain/swarms/log.js';
-import { afterRound, wiringOf, type Ending, type Round, type SwarmKind, type Turn } from '../../domain/swarms/swarm.js';
+import {
+  afterRound,
+  isOpen,
+  isSameRound,
+  limitReached,
+  presentRound,
+  wiringOf,
+  type Ending,
+  type Round,
+  type Swarm,
+  type SwarmKind,
+  type SwarmTurn,
+} from '../../domain/swarms/swarm.js';
 import { shorten } from '../../domain/text.js';
 import { liveRuns } from '../../ledger/agents/runs.js';
+import { dayOverBudget } from '../../ledger/agents/usage.js';
 import { record } from '../../ledger/events.js';
-import { restErrand } from '../../ledger/jobs.js';
+import { markJobIdle } from '../../ledger/jobs.js';
 import type { Ledger } from '../../ledger/ledger.js';
 import * as store from '../../ledger/swarms/swarms.js';
-import { isSameRound, presentRound, roundStarts, swarmIn, swarms, type Swarm } from '../../ledger/swarms/swarms.js';
+import { roundStarts, swarmIn, swarms } from '../../ledger/swarms/swarms.js';
 import type { ProjectContext } from '../../system/project.js';
 import { fingerprint } from './artifacts.js';
 import { folderOf, readSteering, writeState } from './folder.js';
@@ -58,11 +71,11 @@ export function swarmActivities(context: ProjectContext, ledger: Ledger) {
     const round = presentRound(swarm);
     const left = store.latestTurns(ledger, swarm).flatMap((turn, index) => (isSameRound(turn, round) ? [] : [index]));
     // A round whose turns have all ended is judged first.
-    const limit = left.length > 0 && store.limitReached(ledger, context.settings, swarm);
+    const limit = left.length > 0 && limitReached(swarm, dayOverBudget(ledger, context.settings), Date.now());
     if (limit) return end(swarm.id, limit);
     const paused = swarm.state === 'paused';
     const isAtWork = () => liveRuns(ledger).some(({ workflow }) => workflow === store.workflowOf(ledger, swarm));
-    if (paused && left.length > 0 && !isAtWork()) restErrand(ledger, swarm.kind, swarm.id);
+    if (paused && left.length > 0 && !isAtWork()) markJobIdle(ledger, swarm.kind, swarm.id);
     const due = paused ? [] : left.slice(0, context.settings.max_agents);
     return { ...round, paused, left: left.length, due, deadline: swarm.deadline };
   }
@@ -91,7 +104,7 @@ export function swarmActivities(context: ProjectContext, ledger: Ledger) {
       for (;;) {
         const look = ledger.transaction(() => {
           const swarm = swarms.get(ledger, id);
-          const position = swarm.kind === kind && store.isOpen(swarm) ? positionOf(swarm) : undefined;
+          const position = swarm.kind === kind && isOpen(swarm) ? positionOf(swarm) : undefined;
           const isNew =
             kind === 'flock' && position?.due.length && !isSameRound(roundStarts.find(ledger, id), position);
           return { swarm, position, isNew };
@@ -102,7 +115,8 @@ export function swarmActivities(context: ProjectContext, ledger: Ledger) {
     },
 
     /** For a turn that no run could end. */
-    giveUpTurn: (turn: Turn, reason: string): void => store.endTurn(ledger, turn, { failed: true, summary: reason }),
+    giveUpTurn: (turn: SwarmTurn, reason: string): void =>
+      store.endTurn(ledger, turn, { failed: true, summary: reason }),
 
     closeBoard: (round: Round): void =>
       closeRound(round, () => ({ by: 'agents', reason: 'Every agent has had its turn.' })),

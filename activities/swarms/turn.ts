@@ -1,10 +1,10 @@
 // What one agent of a swarm is told, and where it works.
 import { mkdirSync, renameSync, writeFileSync } from 'node:fs';
 import { delimiter, dirname } from 'node:path';
+import type { AgentReport } from '../../domain/agents/results.js';
 import type { SwarmTask } from '../../domain/agents/runs.js';
 import { memberName } from '../../domain/swarms/swarm.js';
 import { neighbours } from '../../domain/swarms/topology.js';
-import type { AgentReport } from '../../ledger/agents/runs.js';
 import type { Ledger } from '../../ledger/ledger.js';
 import { roundStarts, swarms } from '../../ledger/swarms/swarms.js';
 import { shellQuote } from '../../system/processes/command-line.js';

@@ -1,7 +1,7 @@
 // What an agent that hive started may do from inside its run.
 import { writeFileSync } from 'node:fs';
+import { PERSON } from '../../domain/agents/agent.js';
 import { isHeldOut } from '../../domain/agents/notes.js';
-import { PERSON } from '../../domain/agents/team.js';
 import { InputError } from '../../domain/errors.js';
 import { text } from '../../domain/fields.js';
 import { addNote, findNotes } from '../../ledger/agents/notes.js';

@@ -1,6 +1,6 @@
 // The hive's memory.
+import { PERSON } from '../../domain/agents/agent.js';
 import { fitting, noteCategory, noteContent } from '../../domain/agents/notes.js';
-import { PERSON } from '../../domain/agents/team.js';
 import { InputError } from '../../domain/errors.js';
 import { filled, flag, text, whole } from '../../domain/fields.js';
 import { isoTime } from '../../domain/time.js';

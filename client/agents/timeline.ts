@@ -1,13 +1,13 @@
 import { duration, whole } from '../../domain/fields.js';
 import { isoTime } from '../../domain/time.js';
-import { outcomeOf, type Run } from '../../ledger/agents/runs.js';
+import type { Run } from '../../ledger/agents/runs.js';
 import { runsSince, testsSince } from '../../ledger/agents/timeline.js';
 import { getIssue } from '../../ledger/issues/issues.js';
 import { capability } from '../capability.js';
 
 /** In one word: the agent's own status where it gave one. */
 function endingOf(run: Run): string {
-  const outcome = outcomeOf(run);
+  const { outcome } = run;
   if (!outcome) return run.state === 'running' ? 'running' : 'interrupted';
   return outcome.kind === 'answered' && 'status' in outcome.answer ? outcome.answer.status : outcome.kind;
 }

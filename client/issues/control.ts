@@ -1,11 +1,12 @@
 // A person's commands. They take effect in the ledger at once, whether the hive runs or not.
+import { agentId } from '../../domain/agents/team.js';
 import { InputError } from '../../domain/errors.js';
 import { filled, flag, oneOf } from '../../domain/fields.js';
-import type { Command } from '../../domain/issues/steering.js';
+import type { Command } from '../../domain/issues/moves.js';
 import { priority } from '../../domain/queen/plan.js';
 import { retryHeldWork } from '../../ledger/holds.js';
 import * as commands from '../../ledger/issues/commands.js';
-import { agentId, editIssue } from '../../ledger/issues/filing.js';
+import { editIssue } from '../../ledger/issues/filing.js';
 import { setPaused } from '../../ledger/projects.js';
 import { capability, id, optionalWords, words } from '../capability.js';
 import type { Hive } from '../hive.js';
@@ -18,14 +19,14 @@ const known = (hive: Hive, agent?: string) => agent && agentId(hive.readConfig()
 
 /** Without an id, the project: nothing new starts or lands. */
 export const pause = capability({ id: id.optional() }, (hive, { id }) => {
-  if (id) return apply(hive, id, { action: 'pause' });
+  if (id) return apply(hive, id, { kind: 'pause' });
   setPaused(hive.ledger, true);
   return { paused: true };
 });
 
 /** Without an id, the project, and all that waited for a person to mend something is tried again. */
 export const resume = capability({ id: id.optional() }, (hive, { id }) => {
-  if (id) return apply(hive, id, { action: 'resume' });
+  if (id) return apply(hive, id, { kind: 'resume' });
   setPaused(hive.ledger, false);
   retryHeldWork(hive.ledger);
   return { paused: false };
@@ -49,10 +50,10 @@ export const cancelIssue = capability(
 export const retryIssue = capability(
   { id, notes: optionalWords, agent: filled.optional(), reset: flag.optional() },
   (hive, { id, notes, agent, reset }) =>
-    apply(hive, id, { action: 'retry', text: notes, agent: known(hive, agent), reset }),
+    apply(hive, id, { kind: 'retry', text: notes, agent: known(hive, agent), reset }),
 );
 
-export const tell = capability({ id, text: words }, (hive, { id, text }) => apply(hive, id, { action: 'tell', text }));
+export const tell = capability({ id, text: words }, (hive, { id, text }) => apply(hive, id, { kind: 'tell', text }));
 
 export const overrideIssue = capability(
   {
@@ -62,7 +63,7 @@ export const overrideIssue = capability(
     to: priority.optional(),
   },
   (hive, { id, action, agent, to }) => {
-    if (action !== 'priority') return apply(hive, id, { action, agent: known(hive, agent) });
+    if (action !== 'priority') return apply(hive, id, { kind: action, agent: known(hive, agent) });
     if (to === undefined) throw new InputError('The new priority is missing. Give it with --to.');
     editIssue(hive.ledger, hive.readConfig().team, id, { priority: to });
     return issueById(hive, id);
@@ -70,9 +71,9 @@ export const overrideIssue = capability(
 );
 
 /** Sends work that is held for review through the refinery. */
-export const finalizeIssue = capability({ id }, (hive, { id }) => apply(hive, id, { action: 'approve' }));
+export const finalizeIssue = capability({ id }, (hive, { id }) => apply(hive, id, { kind: 'approve' }));
 
 /** Returns work that is held for review to its agent. It uses no attempt. */
 export const rejectIssue = capability({ id, notes: words }, (hive, { id, notes }) =>
-  apply(hive, id, { action: 'reject', text: notes }),
+  apply(hive, id, { kind: 'reject', text: notes }),
 );

@@ -8,9 +8,8 @@ import { isoTime } from '../../domain/time.js';
 import { evidenceText } from '../../ledger/events.js';
 import { listAttempts } from '../../ledger/issues/attempts.js';
 import * as dependencies from '../../ledger/issues/dependencies.js';
-import { editIssue, fileIssues } from '../../ledger/issues/filing.js';
+import { editIssue, fileEpic, fileIssues } from '../../ledger/issues/filing.js';
 import * as issues from '../../ledger/issues/issues.js';
-import { fileEpic } from '../../ledger/queen/plans.js';
 import { findWorktree } from '../../system/git/pool.js';
 import { readPlanFile } from '../../workers/files/plan-file.js';
 import { readUserFile } from '../../workers/files/user-files.js';
@@ -91,7 +90,7 @@ export const showIssue = capability({ id }, (hive, { id }) => {
 const clearable = <Schema extends z.ZodType>(schema: Schema) =>
   z.preprocess((value: z.input<Schema> | null) => (value === '' ? null : value), schema.nullable()).optional();
 
-const { title, description, priority, type, tags, domain, agent, model, deadline } = issueFields;
+const { title, description, priority, type, tags, domain, agent, model, deadline, target_branch } = issueFields;
 
 export const updateIssue = capability(
   {
@@ -99,6 +98,7 @@ export const updateIssue = capability(
     title: title.optional(),
     ...{ description, priority, type, tags, domain },
     ...{ parent: clearable(id), agent: clearable(agent), model: clearable(model), deadline: clearable(deadline) },
+    target_branch: clearable(target_branch),
   },
   (hive, { id, ...edit }) => {
     editIssue(hive.ledger, hive.readConfig().team, id, edit);

@@ -3,6 +3,7 @@ import { workflowId } from '../../domain/names.js';
 import { isoTime } from '../../domain/time.js';
 import { issueSpend } from '../../ledger/agents/usage.js';
 import { blockerIds } from '../../ledger/issues/dependencies.js';
+import { withEpics } from '../../ledger/issues/issues.js';
 import type { Ledger } from '../../ledger/ledger.js';
 
 /** An issue as scripts get it. */
@@ -27,6 +28,7 @@ export function issueJson(ledger: Ledger, issue: Issue) {
     ...{ id, title, description, status, priority, type, parent },
     depends_on: blockerIds(ledger, id),
     ...{ tags, domain, paused, commit },
+    target_branch: withEpics(ledger, issue).find((one) => one.target_branch)?.target_branch ?? null,
     workflow_id: workflowId(ledger.project, 'issue', id),
     ...issueSpend(ledger, id),
     agent: issue.progress.agent ?? issue.agent,

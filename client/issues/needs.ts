@@ -1,6 +1,7 @@
 // What waits for a person, as data, with all that they need in order to decide.
 import { latestReport } from '../../activities/queen/reports.js';
 import { whole } from '../../domain/fields.js';
+import { personStages } from '../../domain/issues/issue.js';
 import { lastTestOutput } from '../../ledger/agents/timeline.js';
 import { getIssue, issuesAt } from '../../ledger/issues/issues.js';
 import { capability, id } from '../capability.js';
@@ -17,7 +18,7 @@ export const showCase = capability({ id }, async (hive, { id }) => {
 
 /** `issues` has the most urgent `limit` of them. `notices` are what holds work up and is no issue's or plan's own. */
 export const listNeeds = capability({ limit: whole(0).default(20) }, async (hive, { limit }) => {
-  const asking = issuesAt(hive.ledger, ['answer', 'escalated', 'review']);
+  const asking = issuesAt(hive.ledger, personStages);
   const plans = (await listPlans(hive)).filter(({ state }) => state === 'question' || state === 'proposed');
   return {
     total: asking.length + plans.length,

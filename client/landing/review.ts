@@ -1,9 +1,10 @@
 // Finished work that has yet to land.
 import { InputError } from '../../domain/errors.js';
-import type { Issue } from '../../domain/issues/issue.js';
+import type { Issue, IssueState } from '../../domain/issues/issue.js';
+import { whyWaiting } from '../../domain/issues/waiting.js';
 import { isoTime } from '../../domain/time.js';
 import { getIssue, issuesAt } from '../../ledger/issues/issues.js';
-import { findEntry, isRefineryOpen, whyStuck } from '../../ledger/landing/queue.js';
+import { hiveState, issueState } from '../../ledger/issues/state.js';
 import { capability, id } from '../capability.js';
 import type { Hive } from '../hive.js';
 import { issueJson } from '../issues/json.js';
@@ -33,25 +34,25 @@ export const reviewIssue = capability({ id }, async (hive, { id }) => {
 });
 
 /** Oldest first. Issues with the same `batch` are tested together. */
-export const listMerges = capability({}, ({ ledger }) =>
-  issuesAt(ledger, ['seal', 'gate', 'merge', 'mend', 'review'])
-    .map(({ id, title, stage, paused, reason, updated_at, progress }) => {
-      const entry = findEntry(ledger, id);
-      const { queued_at = updated_at, batch = null, landing } = entry ?? {};
-      const stuck = entry && whyStuck(ledger, entry);
-      const isWaiting = paused || stuck !== undefined || !isRefineryOpen(ledger);
-      const inQueue = landing ? 'landing' : isWaiting ? 'waiting' : batch ? 'testing' : 'queued';
-      const state = stage === 'mend' ? 'mending' : stage === 'review' ? 'review' : inQueue;
-      const why = stuck ?? (stage === 'mend' ? progress.snag?.reason : reason) ?? null;
-      return {
-        id,
-        title,
-        state,
-        batch,
-        reason: why,
-        queued_at: isoTime(queued_at),
-        age_seconds: Math.round((Date.now() - queued_at) / 1000),
-      };
-    })
-    .toSorted((a, b) => a.queued_at.localeCompare(b.queued_at)),
-);
+export const listMerges = capability({}, (hive) => {
+  const { ledger } = hive;
+  const state = hiveState(ledger, hive.context());
+  const describe = (issue: IssueState) => {
+    const { id, title, stage, entry, progress } = issue;
+    const { queued_at = issue.updated_at, batch = null, landing } = entry ?? {};
+    const wait = stage === 'review' ? undefined : whyWaiting(issue, state);
+    const inQueue = landing ? 'landing' : wait ? 'waiting' : batch ? 'testing' : 'queued';
+    return {
+      id,
+      title,
+      state: stage === 'mend' ? 'mending' : stage === 'review' ? 'review' : inQueue,
+      batch,
+      reason: (stage === 'mend' ? progress.problem?.reason : wait?.reason) ?? issue.reason,
+      queued_at: isoTime(queued_at),
+      age_seconds: Math.round((Date.now() - queued_at) / 1000),
+    };
+  };
+  return issuesAt(ledger, ['seal', 'gate', 'merge', 'mend', 'review'])
+    .map((issue) => describe(issueState(ledger, issue)))
+    .toSorted((a, b) => a.queued_at.localeCompare(b.queued_at));
+});

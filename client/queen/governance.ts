@@ -1,14 +1,15 @@
 // Directives, modes, votes and succession.
+import { electorate } from '../../activities/agents/roster.js';
 import { abdicate as stepDown } from '../../activities/queen/succession.js';
-import { role } from '../../domain/agents/team.js';
+import { agentId, role } from '../../domain/agents/team.js';
 import { modes } from '../../domain/config.js';
 import { InputError } from '../../domain/errors.js';
 import { filled, flag, list, oneOf, withinBytes } from '../../domain/fields.js';
 import { limits } from '../../domain/limits.js';
+import type { Directive } from '../../domain/queen/directives.js';
 import { priority } from '../../domain/queen/plan.js';
 import { overridableKinds, voteRules } from '../../domain/queen/votes.js';
 import { isoTime } from '../../domain/time.js';
-import { agentId } from '../../ledger/issues/filing.js';
 import { signalJob } from '../../ledger/jobs.js';
 import { getProject, setMode } from '../../ledger/projects.js';
 import * as directives from '../../ledger/queen/directives.js';
@@ -17,7 +18,7 @@ import { capability, id, words } from '../capability.js';
 import type { Hive } from '../hive.js';
 import { runJob } from '../jobs.js';
 
-const directiveJson = ({ created_at, ...directive }: directives.Directive) => ({
+const directiveJson = ({ created_at, ...directive }: Directive) => ({
   ...directive,
   created_at: isoTime(created_at),
 });
@@ -75,7 +76,7 @@ export const holdVote = capability(
     }
     const open = () =>
       ledger.transaction(() => {
-        const vote = openVote(ledger, hive.context(), motion);
+        const vote = openVote(ledger, motion, electorate(ledger, hive.context()));
         if (isOverride) closeVote(ledger, vote.id, { approved: true });
         else signalJob(ledger, 'vote', vote.id);
         return vote;

@@ -1,4 +1,5 @@
 // From a goal to an epic.
+import * as planning from '../../activities/queen/plans.js';
 import { flag } from '../../domain/fields.js';
 import { criticalPath, strategyOf } from '../../domain/issues/graph.js';
 import { candidatesWorthRunning, memoryEstimateMb, planGraph, USUAL_COMPLEXITY } from '../../domain/queen/plan.js';
@@ -47,7 +48,7 @@ export const listPlans = capability({}, (hive) =>
 
 /** Files the plan as an epic. In democratic mode, one that has not had its vote gets it first. */
 export const approvePlan = capability({ id, detach: flag.optional() }, async (hive, { id, detach }) => {
-  const plan = store.approvePlan(hive.ledger, hive.readConfig(), id);
+  const plan = planning.approvePlan(hive.ledger, hive.readConfig(), id);
   if (plan.state === 'voting') await runJob(hive, () => plan, detach);
   return planJson(hive, id);
 });
@@ -56,7 +57,7 @@ export const approvePlan = capability({ id, detach: flag.optional() }, async (hi
 export const rejectPlan = capability(
   { id, notes: optionalWords, detach: flag.optional() },
   async (hive, { id, notes, detach }) => {
-    const plan = store.rejectPlan(hive.ledger, id, notes?.trim());
+    const plan = planning.rejectPlan(hive.ledger, id, notes?.trim());
     if (plan.state === 'drafting') await runJob(hive, () => plan, detach);
     return planJson(hive, id);
   },

@@ -1,5 +1,6 @@
 // Checks of the set-up, each with its fix.
 import { existsSync } from 'node:fs';
+import { abilities } from '../../domain/agents/abilities.js';
 import type { Agent } from '../../domain/agents/agent.js';
 import { HiveError, messageOf } from '../../domain/errors.js';
 import { flag } from '../../domain/fields.js';
@@ -37,7 +38,8 @@ async function checkAgent(
   env: NodeJS.ProcessEnv,
 ): Promise<Finding> {
   if (!command) return failed(`It has no program. Set agent_command, or \`command\` for ${id} in .hive/team.yaml.`);
-  if (backend === 'command' || backend === 'acp') {
+  const { tellsVersion, login } = abilities[backend];
+  if (!tellsVersion) {
     // To run a plain command would be to set it to work.
     const program = programOf(context.root, command);
     const isMissing = program && !existsSync(program) && (await probe(context, 'command -v', [program], env)).failed;
@@ -47,9 +49,8 @@ async function checkAgent(
   }
   const version = await probe(context, command, ['--version'], env);
   if (version.failed) return failed(`\`${command}\` cannot run. Install it, or set ${backend}_cmd or another backend.`);
-  // Codex says that it is not logged in even where a key in the environment works.
-  const isLoggedOut = backend === 'claude' && (await probe(context, command, ['auth', 'status'], env)).failed;
-  return isLoggedOut ? failed('Claude Code is not logged in. Run `claude auth login`.') : ok(firstLine(version.stdout));
+  const isLoggedOut = login && (await probe(context, command, login.check, env)).failed;
+  return isLoggedOut ? failed(login.problem) : ok(firstLine(version.stdout));
 }
 
 async function checkTemporal({ settings }: ProjectContext, hive: Hive, fix?: boolean): Promise<Finding> {
@@ -78,7 +79,8 @@ async function checkWorker({ location, ledger }: Hive, fix?: boolean): Promise<F
 }
 
 function checkHolds({ ledger }: Hive, fix?: boolean): Finding {
-  const reasons = listHolds(ledger).flatMap(({ person, reason }) => (person ? [firstLine(reason)] : []));
+  const holds = listHolds(ledger).filter(({ person }) => person);
+  const reasons = holds.map(({ key, reason }) => (key.startsWith('fault') ? reason : firstLine(reason)));
   if (reasons.length === 0) return ok('nothing holds work up');
   if (fix) retryHeldWork(ledger);
   return fix
@@ -108,11 +110,7 @@ function checksFor(
       unless(await sandboxProblem(context, hive.env), sandbox ? 'on' : 'off: agents can do all that you can'),
     temporal: () => checkTemporal(context, hive, fix),
     disk: () => unless(lowDisk(context.hiveHome, context.settings)?.reason, 'there is room'),
-    ledger: () =>
-      unless(
-        hive.ledger.column<string>('PRAGMA quick_check').find((row) => row !== 'ok'),
-        'sound',
-      ),
+    ledger: () => unless(hive.ledger.damage(), 'sound'),
     worker: () => checkWorker(hive, fix),
     holds: () => checkHolds(hive, fix),
   };

@@ -2,7 +2,7 @@
 import type * as z from 'zod';
 import { folderOf, makeFolder } from '../../activities/swarms/folder.js';
 import { appendEntry, readBoard as readLog } from '../../activities/swarms/logs.js';
-import { PERSON } from '../../domain/agents/team.js';
+import { PERSON } from '../../domain/agents/agent.js';
 import { filled, strict, whole, withinBytes } from '../../domain/fields.js';
 import { memberName, swarmName } from '../../domain/swarms/swarm.js';
 import { isoTime } from '../../domain/time.js';

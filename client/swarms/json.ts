@@ -2,23 +2,22 @@
 import { findArtifact, listArtifacts } from '../../activities/swarms/artifacts.js';
 import { folderOf, readSteering, type Folder } from '../../activities/swarms/folder.js';
 import { readBoard, readLogEnd } from '../../activities/swarms/logs.js';
-import { isSwarmTask } from '../../domain/agents/runs.js';
 import { claimedFiles, type BoardEntry } from '../../domain/swarms/log.js';
-import { memberName, wiringOf, type FlockConfig } from '../../domain/swarms/swarm.js';
+import {
+  isOpen,
+  isSameRound,
+  memberName,
+  presentRound,
+  wiringOf,
+  type FlockConfig,
+  type Swarm,
+} from '../../domain/swarms/swarm.js';
 import { roundsToSpread, topologies, wiringWarning } from '../../domain/swarms/topology.js';
 import { count, shorten } from '../../domain/text.js';
 import { isoTime } from '../../domain/time.js';
 import { liveRuns } from '../../ledger/agents/runs.js';
 import { listWaiters } from '../../ledger/agents/waiters.js';
-import {
-  isOpen,
-  isSameRound,
-  latestTurns,
-  presentRound,
-  swarmSpend,
-  workflowOf,
-  type Swarm,
-} from '../../ledger/swarms/swarms.js';
+import { latestTurns, swarmSpend, workflowOf } from '../../ledger/swarms/swarms.js';
 import { runningWorker } from '../../workers/worker-record.js';
 import type { Hive } from '../hive.js';
 
@@ -59,7 +58,7 @@ interface Logged {
 function membersOf(hive: Hive, swarm: Swarm, folder: Folder, loggedBy: (index: number) => Logged) {
   const live = runningWorker(hive.location) ? liveRuns(hive.ledger) : [];
   const atWork = live.flatMap(({ task, state }) =>
-    state === 'running' && isSwarmTask(task) && task.swarm === swarm.id ? [task.index] : [],
+    state === 'running' && 'swarm' in task && task.swarm === swarm.id ? [task.index] : [],
   );
   return latestTurns(hive.ledger, swarm).map((turn, index) => {
     const { lines, claims } = loggedBy(index);

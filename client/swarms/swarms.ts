@@ -8,15 +8,17 @@ import { limits } from '../../domain/limits.js';
 import {
   direction,
   flockOptions,
+  isOpen,
   reconfigured,
   swarmKinds,
   swarmName,
   usualFlock,
   type FlockConfig,
+  type Swarm,
   type SwarmKind,
 } from '../../domain/swarms/swarm.js';
 import { newId } from '../../ledger/ids.js';
-import { endSwarm, isOpen, launchSwarm, setSwarmPaused, swarms, type Swarm } from '../../ledger/swarms/swarms.js';
+import { endSwarm, launchSwarm, setSwarmPaused, swarms } from '../../ledger/swarms/swarms.js';
 import { readExcerpt } from '../../system/files.js';
 import { capability } from '../capability.js';
 import type { Hive } from '../hive.js';

@@ -65,3 +65,7 @@ export type Unavailability =
   | { kind: 'outage'; reason: string }
   /** Needs a person: no login, no credit, no program, no sandbox. The reason includes the fix. */
   | { kind: 'unavailable'; reason: string };
+
+/** Messages use these names for others than agents. */
+export const PERSON = 'person';
+export const HIVE = 'hive';

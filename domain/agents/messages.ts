@@ -15,3 +15,15 @@ export interface Message {
 export function messageText({ task, status }: Message): string {
   return status.result ?? (status.blockers.join('\n') || (task.context ?? task.description));
 }
+
+export interface Draft {
+  from: string;
+  to: string;
+  type: MessageType;
+  state?: string;
+  context?: string;
+  result?: string;
+  blockers?: string[];
+  confidence?: number;
+  requiresApproval?: boolean;
+}

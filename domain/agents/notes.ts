@@ -1,6 +1,8 @@
 import * as z from 'zod';
+import { InputError } from '../errors.js';
 import { filled, oneOf, plainKeys, withinBytes } from '../fields.js';
 import { limits } from '../limits.js';
+import { PERSON } from './agent.js';
 
 export const noteCategories = ['discovery', 'gotcha', 'dependency', 'pattern', 'context', 'decision'] as const;
 export const noteCategory = oneOf(noteCategories);
@@ -68,4 +70,12 @@ export function fitting<T extends { content: string }>(notes: T[], characters: n
 export function isHeldOut(issue: string, share: number): boolean {
   const hash = [...issue].reduce((sum, letter) => Math.imul(sum ^ letter.charCodeAt(0), 0x01000193), 0x811c9dc5);
   return (Math.imul(hash ^ (hash >>> 15), 0x85ebca6b) >>> 0) / 2 ** 32 < share;
+}
+
+/** Whether a new note takes the place of one with its key, or of one that says the same. A person's outranks an agent's. */
+export function replaces({ author, key }: { author: string; key?: string }, old: { author: string }): boolean {
+  if (key === undefined) return author === PERSON && old.author !== PERSON;
+  if (old.author === PERSON && author !== PERSON)
+    throw new InputError(`The note "${key}" is a person's. Use another key.`);
+  return true;
 }

@@ -89,3 +89,9 @@ export function parseResultText(content: string): unknown {
     return JSON.parse(content.trim().split('\n').at(-1) ?? '');
   }
 }
+
+/** What an agent said at the end of its run. */
+export interface AgentReport {
+  result: AnyResult;
+  summary: string;
+}

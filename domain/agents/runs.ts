@@ -1,14 +1,14 @@
 // A run is one agent doing one task. Every role, backend and swarm goes through the same two activities with these.
 import type { Wait } from '../config.js';
-import type { Claim, Failure, LandingProblem, Work } from '../issues/issue.js';
-import type { SwarmKind, Turn } from '../swarms/swarm.js';
+import type { Claim, Failure, Work } from '../issues/issue.js';
+import type { SwarmKind, SwarmTurn } from '../swarms/swarm.js';
 import type { Role } from './agent.js';
 
-export type SwarmTask = { kind: SwarmKind } & Turn;
+export type SwarmTask = { kind: SwarmKind } & SwarmTurn;
 
 export type Task =
   | { kind: 'work'; attempt: number; worktree: string; candidate?: number }
-  | { kind: 'mend'; worktree: string; snag: LandingProblem }
+  | { kind: 'mend'; worktree: string }
   | { kind: 'critique'; work?: Work }
   | { kind: 'route' }
   | { kind: 'answer' }
@@ -20,7 +20,6 @@ export type Task =
 
 export type TaskKind = Task['kind'];
 
-export const isSwarmTask = (task: Task): task is SwarmTask => 'swarm' in task;
 export const worktreeOf = (task: Task) => ('worktree' in task ? task.worktree : undefined);
 
 export const roleFor: Record<TaskKind, Role> = {
@@ -49,6 +48,11 @@ export interface AgentRequest<T extends Task = Task> {
   avoid?: string[];
   /** In place of `attempt_timeout`. */
   timeoutMs?: number;
+}
+
+/** A plan goes on without a scout that must wait, and a vote without a voter that needs a person. An issue's vote waits. */
+export function givesUp({ task, claim }: AgentRequest, { person, until }: Wait): boolean {
+  return task.kind === 'scout' ? until !== undefined : task.kind === 'vote' && person && !claim;
 }
 
 export type Assignment =

@@ -1,13 +1,10 @@
 import * as z from 'zod';
+import { InputError } from '../errors.js';
 import { filled, labels, oneOf, section, text, whole } from '../fields.js';
 import type { Settings } from '../settings.js';
-import { backendNames, channelNames, roles, type Agent, type BackendName, type Role } from './agent.js';
+import { backendNames, channelNames, HIVE, PERSON, roles, type Agent, type BackendName, type Role } from './agent.js';
 
 export const role = oneOf(roles, { master: 'queen', specialist: 'worker' });
-
-/** Messages use these names for others than agents. */
-export const PERSON = 'person';
-export const HIVE = 'hive';
 
 const member = section({
   id: filled
@@ -114,4 +111,11 @@ export function succession(team: Team, abdicated: string[]): Agent[] {
   const heirs = team.named.filter(({ role }) => role === 'collective-intelligence');
   const line = [...withRole(team, 'queen'), ...heirs, ...withRole(team, 'worker')];
   return line.toSorted((a, b) => abdicated.indexOf(a.id) - abdicated.indexOf(b.id));
+}
+
+export function agentId(team: Team, id: string): string {
+  const agent = findAgent(team, id);
+  if (agent) return agent.id;
+  const known = everyone(team).map(({ id }) => id);
+  throw new InputError(`There is no agent "${id}". The team has ${known.join(', ')}; add others in .hive/team.yaml.`);
 }

@@ -9,22 +9,31 @@ export type IssueType = (typeof issueTypes)[number];
 export const priorityNames = ['critical', 'high', 'medium', 'low'] as const;
 export const CRITICAL = 0;
 
-/** Where an issue that has started stands. */
-export type Stage =
-  | 'work'
-  /** Its agent's question is with the queen. */
-  | 'question'
-  /** A person queued its worktree as it stands. */
-  | 'seal'
-  | 'critique'
-  /** Finished, and not yet known to need a review. */
-  | 'gate'
-  | 'merge'
-  | 'mend'
-  /** From these three only a person moves it on. */
-  | 'answer'
-  | 'review'
-  | 'escalated';
+/** Where an issue that has started stands. Scripts read these names in `show`, so they never change. */
+export const stages = [
+  'work',
+  // Its agent's question is with the queen.
+  'question',
+  // A person queued its worktree as it stands, and hive is committing it.
+  'seal',
+  'critique',
+  // Finished, and not yet known to need a review.
+  'gate',
+  // With its way of landing.
+  'merge',
+  'mend',
+  'answer',
+  'review',
+  'escalated',
+] as const;
+export type Stage = (typeof stages)[number];
+
+/** Only a person moves an issue on from these. */
+export const personStages: Stage[] = ['answer', 'escalated', 'review'];
+/** At these an issue has an agent, or is about to ask for one. */
+export const busyStages: Stage[] = ['work', 'question', 'seal', 'critique', 'gate', 'mend'];
+
+export const waitsForPerson = (stage: Stage | null) => personStages.includes(stage!);
 
 export const statusAt: Record<Stage, Status> = {
   work: 'in_progress',
@@ -45,7 +54,8 @@ export interface Work {
   base: string;
 }
 
-export type Cause = 'agent' | 'timeout' | 'no_change' | 'check' | 'hook' | 'directive' | 'critic' | 'refinery';
+export const causes = ['agent', 'timeout', 'no_change', 'check', 'hook', 'directive', 'critic', 'refinery'] as const;
+export type Cause = (typeof causes)[number];
 
 /** Long texts stay in the ledger: `evidence` is the id of the event that holds the output or the full reasons. */
 export interface Failure {
@@ -54,7 +64,7 @@ export interface Failure {
   evidence?: number;
 }
 
-/** Why the refinery sent work back. */
+/** Why work was sent back instead of landing. */
 export interface LandingProblem {
   kind: 'conflict' | 'red' | 'forbidden';
   reason: string;
@@ -85,8 +95,13 @@ export interface Progress {
   wantsReview?: boolean;
   /** The commit that a person approved. */
   approved?: string;
-  snag?: LandingProblem;
-  mends?: { conflict: number; red: number };
+  problem?: LandingProblem;
+  mends?: Partial<Record<LandingProblem['kind'], number>>;
+}
+
+/** 0.1.0 stored `problem` as `snag`, in the ledger and in workflow histories. */
+export function upgradeProgress({ snag, ...progress }: Progress & { snag?: LandingProblem }): Progress {
+  return snag ? { ...progress, problem: snag } : progress;
 }
 
 export interface Issue {
@@ -98,6 +113,8 @@ export interface Issue {
   type: IssueType;
   role: Role;
   parent: string | null;
+  /** The branch that its work starts from and lands on. Null is its epic's, or else the project's target. */
+  target_branch: string | null;
   tags: string[];
   domain: string[];
   /** The agent and model that a person asked for. */
@@ -123,6 +140,31 @@ export interface Issue {
   updated_at: number;
 }
 
+/** An issue with all that the rules need to know of the records around it. */
+export interface IssueState extends Issue {
+  /** Its own `target_branch`, or that of the nearest epic above it. */
+  base: string | null;
+  /** Those that have not ended: its own, and those of the epics that it is in. */
+  blockers: Pick<Issue, 'id' | 'status'>[];
+  pausedEpic?: string;
+  children: { ended: number; unfinished: number };
+  entry?: QueueEntry;
+}
+
+/** An issue's place in the refinery's merge queue. */
+export interface QueueEntry {
+  issue: string;
+  queued_at: number;
+  /** The top commit of the train that it is being tested in. */
+  batch: string | null;
+  /** Its commit, from the moment that the target is about to move. */
+  landing: string | null;
+  /** Which of the user's local edits keep it out of the train, in words. */
+  overlap: string | null;
+  /** The red target that it was tried on, and did not mend. */
+  red_on: string | null;
+}
+
 /** A workflow's right to write to its issue. */
 export type Claim = Pick<Issue, 'id' | 'epoch'>;
 
@@ -133,3 +175,6 @@ export function hasEnded(status: Status): boolean {
 export function worktreeName(issue: string, { generation, candidate }: Pick<Progress, 'generation' | 'candidate'>) {
   return `${issue}-${generation}${candidate ? `c${candidate}` : ''}`;
 }
+
+/** The branch that a started issue's work is based on, and lands on. */
+export const baseOf = ({ target_branch }: Issue, { target }: { target: string }) => target_branch ?? target;

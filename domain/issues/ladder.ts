@@ -22,13 +22,23 @@ export function isAnomaly(failures: number[], { anomalyFailures, anomalyWindowMs
   return failures.at(-1)! - failures.at(-anomalyFailures)! <= anomalyWindowMs;
 }
 
+export function whyEscalated(failures: number[], ladder: Ladder): string {
+  const why = isAnomaly(failures, ladder) ? 'in quick succession (the anomaly rule)' : 'and the ladder is used up';
+  return `It failed ${failures.length === 1 ? 'once' : `${failures.length} times`} ${why}.`;
+}
+
+/** A person's decision starts a new ladder, anomaly window and allowance. */
+export function afresh(progress: Progress, now: number): Progress {
+  return { ...progress, since: now, failures: [], handedUp: false };
+}
+
 export function firstAttempt(now: number): Progress {
   return { attempt: 1, generation: 1, since: now, failures: [], tried: [] };
 }
 
 /** The next attempt, by the same agent in the same worktree. */
 export function retried(progress: Progress): Progress {
-  const { answers, work, wantsReview, approved, snag, mends, ...kept } = progress;
+  const { answers, work, wantsReview, approved, problem, mends, ...kept } = progress;
   return { ...kept, attempt: progress.attempt + 1 };
 }
 
@@ -43,13 +53,15 @@ export function switched(progress: Progress): Progress {
   return { ...next, tried: agent ? [...new Set([...progress.tried, agent])] : progress.tried };
 }
 
-const MENDS = { conflict: 3, red: 1 };
+/** For each attempt. */
+const MENDS: Record<LandingProblem['kind'], number> = { conflict: 3, red: 1, forbidden: 0 };
 
-/** The progress with one more mend counted, if the attempt has one left for this snag. */
-export function withMend(progress: Progress, { kind }: LandingProblem): Progress | undefined {
-  const used = progress.mends ?? { conflict: 0, red: 0 };
-  if (kind === 'forbidden' || used[kind] >= MENDS[kind]) return undefined;
-  return { ...progress, mends: { ...used, [kind]: used[kind] + 1 } };
+export function hasMendLeft({ mends, problem }: Progress): boolean {
+  return problem !== undefined && (mends?.[problem.kind] ?? 0) < MENDS[problem.kind];
+}
+
+export function withMend({ mends, problem }: Progress): Pick<Progress, 'mends'> {
+  return { mends: { ...mends, [problem!.kind]: (mends?.[problem!.kind] ?? 0) + 1 } };
 }
 
 const MOST_CRASHES_IN_A_ROW = 5;

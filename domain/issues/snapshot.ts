@@ -1,48 +1,58 @@
-// What passes between an issue's workflow and the ledger.
-import type { Failure, Issue, Progress, Stage } from './issue.js';
-import type { Ladder, Step } from './ladder.js';
+import { namesRole, teamDomains } from '../agents/team.js';
+import type { Config } from '../config.js';
+import { ladderOf, whyAllIsReviewed } from '../settings.js';
+import { shorten } from '../text.js';
+import type { Issue, Stage } from './issue.js';
+import type { Policy } from './moves.js';
 
-/** An issue as its workflow sees it, with the settings that bear on the workflow's decisions. */
+/** An issue as its workflow sees it. Long texts stay in the ledger. */
 export interface Snapshot extends Pick<
   Issue,
-  'id' | 'epoch' | 'step' | 'status' | 'title' | 'priority' | 'paused' | 'deadline' | 'candidates'
+  | 'id'
+  | 'epoch'
+  | 'step'
+  | 'status'
+  | 'title'
+  | 'priority'
+  | 'paused'
+  | 'deadline'
+  | 'candidates'
+  | 'reason'
+  | 'progress'
 > {
   stage: Stage;
-  reason: string | null;
-  progress: Progress;
   policy: {
-    ladder: Ladder;
-    /** Whether the team names a router or a critic, and this issue has need of it. */
+    /** Whether the team names a router, and this issue has need of it. */
     router: boolean;
-    critic: boolean;
-    /** The queens that the team names. */
-    queens: string[];
+    /** Whether the server knows hive's search attributes. */
     searchable: boolean;
-    /** Why all work is held for review, if it is. */
-    reviewAll?: string;
+    landing?: LandingName;
   };
 }
 
-/** The candidate that was chosen. */
-export interface Winner {
-  candidate: number;
-  of: number;
-  reason: string;
+export type LandingName = 'merge';
+
+/** What a person can change without disturbing the work. */
+export type Heading = Pick<Snapshot, 'title' | 'priority' | 'deadline'>;
+
+export function snapshotOf(issue: Issue, { team }: Config, searchable: boolean): Snapshot {
+  const { id, epoch, step, status, priority, paused, deadline, progress } = issue;
+  const isOpenToAll = issue.domain.length === 0 && !issue.agent && issue.role === 'worker';
+  return {
+    ...{ id, epoch, step, status, priority, paused, deadline, progress },
+    stage: issue.stage!,
+    title: shorten(issue.title),
+    reason: issue.reason && shorten(issue.reason),
+    candidates: issue.type === 'research' ? 1 : issue.candidates,
+    policy: { router: isOpenToAll && namesRole(team, 'router') && teamDomains(team).length > 0, searchable },
+  };
 }
 
-/** Why a workflow moves its issue on. `evidence` is the event that holds an agent's words in full. */
-export type Reason =
-  | { kind: 'routed'; domain: string[] }
-  | { kind: 'worked'; evidence?: number; winner?: Winner }
-  | { kind: 'asked'; evidence?: number }
-  | { kind: 'handed_up'; evidence?: number }
-  | { kind: 'held'; reason: string }
-  | { kind: 'failed'; failure: Failure; step: Exclude<Step, 'escalate'> }
-  | { kind: 'escalated'; reason: string; failure?: Failure }
-  | { kind: 'moved' };
-
-export interface Advance {
-  stage: Stage;
-  progress: Progress;
-  because: Reason;
+export function policyOf({ settings, team }: Config): Policy {
+  return {
+    ladder: ladderOf(settings),
+    hasCritic: namesRole(team, 'critic'),
+    queens: team.named.filter(({ role }) => role === 'queen').map(({ id }) => id),
+    reviewAll: whyAllIsReviewed(settings),
+  };
 }

@@ -6,13 +6,16 @@ export interface StackedCommit extends Claim {
 }
 
 export interface Train {
-  /** The target's tip, and the cars stacked on it, oldest first. */
+  /** The branch that it lands on. Unset, it is the project's target. */
+  branch?: string;
+  /** That branch's tip, and the commits stacked on it, oldest first. */
   base: string;
-  cars: StackedCommit[];
+  commits: StackedCommit[];
 }
 
 /** One run of the test command. */
 export interface Trial {
+  branch?: string;
   commit: string;
   /** The target's tip, and the issues that `commit` adds to it. */
   base: string;
@@ -23,7 +26,7 @@ export interface Trial {
 export type Survey =
   /** `watch`: something outside the ledger may change by itself, such as a local edit or a red target. */
   | { kind: 'idle'; watch: boolean; until?: number }
-  | { kind: 'unknown_target'; commit: string }
+  | { kind: 'unknown_target'; branch?: string; commit: string }
   /** No test command is set, or an empty one. */
   | ({ kind: 'untested' } & Train)
   | ({ kind: 'train' } & Train)

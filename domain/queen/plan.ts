@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { InputError } from '../errors.js';
-import { filled, labels, list, moment, oneOf, section, share, text, whole, withinBytes } from '../fields.js';
+import { filled, gitName, labels, list, moment, oneOf, section, share, text, whole, withinBytes } from '../fields.js';
 import { describeCycle, findCycle, type Node } from '../issues/graph.js';
 import { issueTypes, priorityNames } from '../issues/issue.js';
 import { limits } from '../limits.js';
@@ -26,6 +26,7 @@ export const issueFields = {
   type: oneOf(issueTypes).optional(),
   depends_on: list(filled).optional(),
   parent: filled.optional(),
+  target_branch: gitName.optional(),
   tags: list(filled).optional(),
   domain: labels.optional(),
   agent: filled.optional(),
@@ -98,6 +99,3 @@ export function memoryEstimateMb(complexity?: number | null): number {
 export function candidatesWorthRunning(complexity = USUAL_COMPLEXITY): number {
   return complexity > 0.8 ? 4 : complexity > 0.5 ? 3 : 2;
 }
-
-/** At `question` and `proposed` it waits for a person. The last three are ends. */
-export type PlanState = 'scouting' | 'drafting' | 'voting' | 'question' | 'proposed' | 'filed' | 'rejected' | 'failed';

@@ -1,3 +1,5 @@
+import type { ScoredAgent } from '../agents/choice.js';
+import type { Claim, Work } from '../issues/issue.js';
 import { MINUTE } from '../time.js';
 
 export const voteRules = ['majority', 'supermajority', 'unanimous', 'weighted', 'queen-override'] as const;
@@ -48,4 +50,35 @@ export function elect(choices: string[], ballots: Ballot[]): string | undefined 
   };
   const leader = winner();
   return choices.every((choice) => winner(choice) === leader) ? leader : undefined;
+}
+
+export interface Motion {
+  question: string;
+  rule: VoteRule;
+  kind?: string;
+  /** For a choice between an issue's candidates, in the order in which a tie goes. */
+  candidates?: { id: string; work: Work; evidence?: number }[];
+  claim?: Claim;
+}
+
+export interface Vote extends Motion {
+  id: string;
+  ballots: (Ballot & { reason?: string })[];
+  result?: { approved: boolean; choice?: string };
+  created_at: number;
+}
+
+/** Fixes who votes, and with what weight. */
+export function blankBallots(rule: VoteRule, voters: ScoredAgent[]): Ballot[] {
+  if (rule === 'queen-override') return [];
+  return voters.map(({ agent, performance, health }) => ({
+    agent: agent.id,
+    weight: rule === 'weighted' ? performance * health : 1,
+  }));
+}
+
+/** Without a result, the vote was called off. */
+export function describeResult(result: Vote['result']): string {
+  if (!result) return 'called off';
+  return result.choice ? `candidate ${result.choice}` : result.approved ? 'passed' : 'did not pass';
 }

@@ -1,8 +1,10 @@
 // Swarms without a planner: what a person steers, and when a flock has finished.
 import type * as z from 'zod';
+import type { Wait } from '../config.js';
 import { filled, oneOf, section, whole, withinBytes } from '../fields.js';
 import { limits } from '../limits.js';
 import { count } from '../text.js';
+import { isoTime } from '../time.js';
 import { topologies, type Topology, type Wiring } from './topology.js';
 
 export const swarmKinds = ['board', 'flock'] as const;
@@ -16,7 +18,7 @@ export interface Round {
 }
 
 /** One agent's part in one round. */
-export type Turn = Round & { index: number };
+export type SwarmTurn = Round & { index: number };
 
 export const memberName = (index: number) => `agent-${index}`;
 
@@ -111,4 +113,31 @@ export function afterRound(
     return { by: 'max_rounds', reason: `It reached its limit of ${count(max_rounds, 'round')} (--max-rounds).` };
   const hadItsShare = max_rounds > 0 && review.round * topologies.length >= (place + 1) * max_rounds;
   return { phase: next && (settled || hadItsShare) ? next : phase };
+}
+
+/** Its steering is the last that could be read from its folder. */
+export interface Swarm extends Steering {
+  id: string;
+  kind: SwarmKind;
+  launch: number;
+  agents: number;
+  state: SwarmState;
+  /** Those that are complete. */
+  rounds: number;
+  phase: Topology;
+  deadline?: number;
+  ending?: Ending;
+  started_at: number;
+  ended_at?: number;
+}
+
+export const isOpen = ({ state }: Swarm) => state === 'running' || state === 'paused';
+export const presentRound = ({ id, launch, rounds }: Swarm): Round => ({ swarm: id, launch, round: rounds + 1 });
+export const isSameRound = (a: Round | undefined, b: Round) => a?.launch === b.launch && a.round === b.round;
+
+/** Why the swarm may not go on, whatever its agents have left to do. */
+export function limitReached({ deadline }: Swarm, cap: Wait | undefined, now: number): Ending | undefined {
+  if (deadline !== undefined && deadline <= now)
+    return { by: 'deadline', reason: `It reached its deadline, ${isoTime(deadline)}.` };
+  return cap && { by: 'cap', reason: `It reached a cap. ${cap.reason}` };
 }

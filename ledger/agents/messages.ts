@@ -1,20 +1,8 @@
-import type { Message, MessageType } from '../../domain/agents/messages.js';
+import type { Draft, Message } from '../../domain/agents/messages.js';
 import type { Issue } from '../../domain/issues/issue.js';
 import { isoTime } from '../../domain/time.js';
 import { record } from '../events.js';
 import type { Ledger } from '../ledger.js';
-
-export interface Draft {
-  from: string;
-  to: string;
-  type: MessageType;
-  state?: string;
-  context?: string;
-  result?: string;
-  blockers?: string[];
-  confidence?: number;
-  requiresApproval?: boolean;
-}
 
 export function sendMessage(ledger: Ledger, issue: Issue, draft: Draft): void {
   const message: Message = {

@@ -1,17 +1,20 @@
+import * as z from 'zod';
 import type { Ledger } from '../ledger.js';
-import { SPEND, type Spend } from './usage.js';
+import { column } from '../table.js';
+import { SPEND, spendRow } from './usage.js';
 
 export const groupings = ['agent', 'model', 'type', 'tag'] as const;
 export type Grouping = (typeof groupings)[number];
 
-export interface Totals extends Spend {
-  name: string;
-  runs: number;
+const totals = z.object({
+  name: column.text,
+  runs: column.number,
   /** Those that landed or failed. */
-  attempts: number;
-  won: number;
-  agent_seconds: number;
-}
+  attempts: column.number,
+  won: column.number,
+  agent_seconds: column.number,
+  ...spendRow.shape,
+});
 
 const NAMES: Record<Grouping, string> = {
   agent: 'facts.agent',
@@ -21,8 +24,9 @@ const NAMES: Record<Grouping, string> = {
 };
 
 /** An attempt counts for the run that last worked on it. An issue with two tags counts under both. */
-export function totalsBy(ledger: Ledger, grouping: Grouping): Totals[] {
+export function totalsBy(ledger: Ledger, grouping: Grouping) {
   return ledger.all(
+    totals,
     `WITH facts AS (
        SELECT runs.*, (SELECT total(input_tokens) FROM usage WHERE run = runs.id) AS input_tokens,
          (SELECT total(output_tokens) FROM usage WHERE run = runs.id) AS output_tokens,
@@ -41,8 +45,9 @@ export function totalsBy(ledger: Ledger, grouping: Grouping): Totals[] {
 }
 
 /** Each issue whose first attempt landed or failed, with all that it cost. */
-export function firstAttempts(ledger: Ledger): ({ landed: boolean; held_out: boolean } & Spend)[] {
+export function firstAttempts(ledger: Ledger) {
   return ledger.all(
+    spendRow.extend({ landed: column.flag, held_out: column.flag }),
     `SELECT landed, held_out, ${SPEND} FROM attempts LEFT JOIN usage ON usage.issue = attempts.issue
      WHERE attempts.project = :project AND number = 1 AND judged_at > 0 GROUP BY attempts.issue`,
   );

@@ -1,77 +1,74 @@
-import type { BackendName, Role } from '../../domain/agents/agent.js';
-import type { AnyResult } from '../../domain/agents/results.js';
+import * as z from 'zod';
+import { backendNames, roles } from '../../domain/agents/agent.js';
+import type { AgentReport } from '../../domain/agents/results.js';
 import type { Outcome, Task } from '../../domain/agents/runs.js';
 import type { Ledger } from '../ledger.js';
+import { column, table, type RowOf } from '../table.js';
 import { removeWaiter, removeWaitersOf } from './waiters.js';
 
-/** What an agent said at the end of its run. */
-export interface AgentReport {
-  result: AnyResult;
-  summary: string;
-}
-
-export interface Run {
-  id: string;
-  workflow: string;
-  issue: string | null;
-  epoch: number | null;
-  task: Task;
-  role: Role;
-  agent: string;
-  backend: BackendName;
-  model: string | null;
-  timeout_ms: number | null;
-  state: 'queued' | 'running' | 'ended';
-  host: string | null;
+export const runs = table('runs', {
+  id: column.text,
+  workflow: column.text,
+  issue: column.textOrNull,
+  epoch: column.numberOrNull,
+  task: column.json<Task>(),
+  role: z.enum(roles),
+  agent: column.text,
+  backend: z.enum(backendNames),
+  model: column.textOrNull,
+  timeout_ms: column.numberOrNull,
+  state: z.enum(['queued', 'running', 'ended']),
+  host: column.textOrNull,
   /** The execution that now has the run. An earlier one, on a host that was given up, is no longer heard. */
-  holder: string | null;
-  conversation: string | null;
+  holder: column.textOrNull,
+  conversation: column.textOrNull,
   /** It crashed or stalled. */
-  troubled: boolean;
-  created_at: number;
-  started_at: number | null;
-  ended_at: number | null;
-  /** As JSON. */
-  outcome: string | null;
-  report: AgentReport | null;
-}
+  troubled: column.flag,
+  created_at: column.number,
+  started_at: column.numberOrNull,
+  ended_at: column.numberOrNull,
+  outcome: column.json<Outcome>().nullable(),
+  report: column.json<AgentReport>().nullable(),
+});
 
-export function findRun(ledger: Ledger, id: string): Run | undefined {
-  return ledger.get('SELECT * FROM runs WHERE id = :id AND +project = :project', { id });
-}
+export type Run = RowOf<typeof runs>;
 
-export function outcomeOf(run: Run): Outcome | undefined {
-  return run.outcome === null ? undefined : (JSON.parse(run.outcome) as Outcome);
-}
+export const findRun = (ledger: Ledger, id: string): Run | undefined => runs.find(ledger, { id });
 
-export function changeRun(ledger: Ledger, id: string, changes: Partial<Run>): void {
-  ledger.update('runs', { id }, changes);
-}
+export const changeRun = (ledger: Ledger, id: string, changes: Partial<Run>) => runs.update(ledger, { id }, changes);
 
 export function liveRuns(ledger: Ledger): Run[] {
-  return ledger.all("SELECT * FROM runs INDEXED BY live_runs WHERE project = :project AND state != 'ended'");
+  return runs.select(ledger, "INDEXED BY live_runs WHERE project = :project AND state != 'ended'");
 }
 
 export function runsOf(ledger: Ledger, issue: string): Run[] {
-  return ledger.all('SELECT * FROM runs WHERE issue = :issue ORDER BY seq', { issue });
+  return runs.select(ledger, 'WHERE issue = :issue ORDER BY seq', { issue });
 }
 
 /** The latest runs that reached an agent, oldest first. */
 export function latestRuns(ledger: Ledger, limit: number, filter: { issue?: string; agent?: string } = {}): Run[] {
   const matches = (['issue', 'agent'] as const).filter((key) => filter[key]).map((key) => `AND ${key} = :${key}`);
   const where = `project = :project AND started_at IS NOT NULL ${matches.join(' ')}`;
-  return ledger
-    .all<Run>(`SELECT * FROM runs WHERE ${where} ORDER BY seq DESC LIMIT :limit`, { ...filter, limit })
-    .reverse();
+  return runs.select(ledger, `WHERE ${where} ORDER BY seq DESC LIMIT :limit`, { ...filter, limit }).reverse();
 }
 
 /** For each of the agent's last 10 runs, newest first, whether it crashed or stalled. */
 export function recentTrouble(ledger: Ledger, agent: string): boolean[] {
   return ledger.column(
+    column.flag,
     `SELECT troubled FROM runs WHERE project = :project AND agent = :agent AND json_extract(outcome, '$.kind') != 'deferred'
      ORDER BY seq DESC LIMIT 10`,
     { agent },
   );
+}
+
+/** Whether the agent has broken a directive since it last answered. */
+export function brokeDirectiveLast(ledger: Ledger, agent: string): boolean {
+  const lastRun = (test: string) =>
+    `(SELECT coalesce(max(ended_at), 0) FROM runs WHERE project = :project AND agent = :agent AND ${test})`;
+  const sql = `SELECT ${lastRun("outcome ->> 'kind' = 'answered'")} < max(${lastRun("outcome ->> 'cause' = 'directive'")},
+    (SELECT coalesce(max(judged_at), 0) FROM attempts WHERE project = :project AND agent = :agent AND cause = 'directive'))`;
+  return ledger.count(sql, { agent }) > 0;
 }
 
 /** Its workflow has moved on. An agent that is still working learns so at its next check-in, and stops. */
@@ -99,6 +96,7 @@ export function suspendHomeRuns(ledger: Ledger): void {
 
 export function runsOfFinalizedIssues(ledger: Ledger): string[] {
   return ledger.column(
+    column.text,
     "SELECT runs.id FROM issues JOIN runs ON issue = issues.id WHERE issues.project = :project AND status = 'finalized'",
   );
 }

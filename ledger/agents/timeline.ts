@@ -1,7 +1,8 @@
 // The past as spans of time: who ran when, and what the refinery tested.
-import type { HiveEvent } from '../../domain/events.js';
+import { selectEvents } from '../events.js';
 import type { Ledger } from '../ledger.js';
-import type { Run } from './runs.js';
+import { column } from '../table.js';
+import { runs } from './runs.js';
 
 interface Window {
   since: number;
@@ -9,9 +10,10 @@ interface Window {
 }
 
 /** The latest runs that had not ended by `since`, oldest first. */
-export function runsSince(ledger: Ledger, window: Window): (Run & { started_at: number; title: string | null })[] {
+export function runsSince(ledger: Ledger, window: Window) {
   return ledger
-    .all<Run & { started_at: number; title: string | null }>(
+    .all(
+      runs.row.extend({ started_at: column.number, title: column.textOrNull }),
       `SELECT runs.*, issues.title FROM runs LEFT JOIN issues ON issues.id = runs.issue
        WHERE runs.project = :project AND started_at IS NOT NULL AND coalesce(ended_at, :since) >= :since
        ORDER BY started_at DESC LIMIT :limit`,
@@ -20,22 +22,19 @@ export function runsSince(ledger: Ledger, window: Window): (Run & { started_at: 
     .reverse();
 }
 
-type Test = Pick<HiveEvent<'tested'>, 'id' | 'at' | 'data'>;
-
 /** Oldest first. */
-export function testsSince(ledger: Ledger, window: Window): Test[] {
-  return ledger
-    .all<Test>(
-      `SELECT id, at, data FROM events WHERE project = :project AND type = 'tested' AND at >= :since
+export function testsSince(ledger: Ledger, window: Window) {
+  return selectEvents<'tested'>(
+    ledger,
+    `WHERE project = :project AND type = 'tested' AND at >= :since
        ORDER BY id DESC LIMIT :limit`,
-      window,
-    )
-    .reverse();
+    window,
+  ).reverse();
 }
 
 /** Null if those tests passed. Only a test with the issue on top of the stack is a verdict on that issue. */
 export function lastTestOutput(ledger: Ledger, issue: string): string | null {
   const sql = `SELECT detail FROM events WHERE project = :project AND type = 'tested' AND data ->> '$.issues[#-1]' = :issue
     ORDER BY id DESC LIMIT 1`;
-  return ledger.column<string | null>(sql, { issue })[0] ?? null;
+  return ledger.column(column.textOrNull, sql, { issue })[0] ?? null;
 }

@@ -1,44 +1,45 @@
+import * as z from 'zod';
 import type { Usage } from '../../domain/agents/agent.js';
+import { hasDailyCap, passedCap, type Spend } from '../../domain/agents/budget.js';
 import type { Wait } from '../../domain/config.js';
 import type { Issue } from '../../domain/issues/issue.js';
 import type { Settings } from '../../domain/settings.js';
 import { DAY } from '../../domain/time.js';
 import type { Ledger } from '../ledger.js';
+import { column, table } from '../table.js';
 import type { Run } from './runs.js';
 
-export interface Spend {
-  tokens: number;
-  cost_usd: number;
-}
+const usageRow = z.object({ input_tokens: column.number, output_tokens: column.number, cost_usd: column.number });
+const usage = table('usage', {
+  ...usageRow.shape,
+  run: column.text,
+  holder: column.text,
+  issue: column.textOrNull,
+  at: column.number,
+});
 
+export const spendRow = z.object({ tokens: column.number, cost_usd: column.number });
 export const SPEND = 'total(input_tokens + output_tokens) AS tokens, round(total(cost_usd), 6) AS cost_usd';
 
 /** `total` is all that this holder of the run has spent so far, so the same figure told twice counts once. */
 export function noteSpend(ledger: Ledger, run: Run, holder: string, total: Usage): void {
-  const more = ledger.get<Usage>(
+  const more = ledger.get(
+    usageRow,
     `SELECT :input_tokens - total(input_tokens) AS input_tokens, :output_tokens - total(output_tokens) AS output_tokens,
        round(:cost_usd - total(cost_usd), 9) AS cost_usd
      FROM usage WHERE run = :run AND holder = :holder`,
     { ...total, run: run.id, holder },
   )!;
   if (more.input_tokens + more.output_tokens + more.cost_usd <= 0) return;
-  ledger.insert('usage', { run: run.id, holder, issue: run.issue, at: Date.now(), ...more });
+  usage.insert(ledger, { run: run.id, holder, issue: run.issue, at: Date.now(), ...more });
 }
 
 export function issueSpend(ledger: Ledger, issue: string, since = 0): Spend {
-  return ledger.get(`SELECT ${SPEND} FROM usage WHERE issue = :issue AND at >= :since`, { issue, since })!;
+  return ledger.get(spendRow, `SELECT ${SPEND} FROM usage WHERE issue = :issue AND at >= :since`, { issue, since })!;
 }
 
 export function projectSpend(ledger: Ledger, since = 0): Spend {
-  return ledger.get(`SELECT ${SPEND} FROM usage WHERE project = :project AND at >= :since`, { since })!;
-}
-
-function passedCap(spend: Spend, settings: Settings, per: 'issue' | 'day'): string | undefined {
-  const [tokens, cost] = [`max_tokens_per_${per}`, `max_cost_usd_per_${per}`] as const;
-  if (spend.tokens >= (settings[tokens] ?? Infinity))
-    return `${spend.tokens} tokens, and ${tokens} is ${settings[tokens]}`;
-  if (spend.cost_usd >= (settings[cost] ?? Infinity)) return `$${spend.cost_usd}, and ${cost} is ${settings[cost]}`;
-  return undefined;
+  return ledger.get(spendRow, `SELECT ${SPEND} FROM usage WHERE project = :project AND at >= :since`, { since })!;
 }
 
 export function issueOverBudget(ledger: Ledger, settings: Settings, issue: Issue): string | undefined {
@@ -47,7 +48,7 @@ export function issueOverBudget(ledger: Ledger, settings: Settings, issue: Issue
 }
 
 export function dayOverBudget(ledger: Ledger, settings: Settings): Wait | undefined {
-  if (settings.max_tokens_per_day === undefined && settings.max_cost_usd_per_day === undefined) return undefined;
+  if (!hasDailyCap(settings)) return undefined;
   const since = Date.now() - DAY;
   const passed = passedCap(projectSpend(ledger, since), settings, 'day');
   if (!passed) return undefined;

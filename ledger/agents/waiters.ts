@@ -1,36 +1,26 @@
 // Workflows that asked for an agent and were told to wait.
-import type { Wait } from '../../domain/config.js';
 import { WAKE } from '../../domain/names.js';
 import type { Ledger } from '../ledger.js';
 import { post, wake } from '../outbox.js';
+import { column, table, type RowOf } from '../table.js';
 
-export interface Waiter extends Wait {
-  run: string;
-  workflow: string;
-  issue?: string | null;
-}
+const waiters = table('waiters', {
+  run: column.text,
+  workflow: column.text,
+  issue: column.textOrNull,
+  reason: column.text,
+  person: column.flag,
+  until: column.optionalNumber,
+});
 
-export function addWaiter(ledger: Ledger, waiter: Waiter): void {
-  removeWaiter(ledger, waiter.run);
-  ledger.insert('waiters', waiter);
-}
-
-export function removeWaiter(ledger: Ledger, run: string): void {
-  ledger.run('DELETE FROM waiters WHERE run = :run', { run });
-}
-
-export function removeWaitersOf(ledger: Ledger, workflow: string): void {
-  ledger.run('DELETE FROM waiters WHERE workflow = :workflow', { workflow });
-}
-
-export function listWaiters(ledger: Ledger): Waiter[] {
-  return ledger.all('SELECT * FROM waiters WHERE project = :project');
-}
+export const addWaiter = (ledger: Ledger, waiter: RowOf<typeof waiters>) => waiters.replace(ledger, waiter);
+export const removeWaiter = (ledger: Ledger, run: string) => waiters.remove(ledger, { run });
+export const removeWaitersOf = (ledger: Ledger, workflow: string) => waiters.remove(ledger, { workflow });
+export const listWaiters = (ledger: Ledger) => waiters.select(ledger, 'WHERE project = :project');
 
 export function wakeWaiters(ledger: Ledger): void {
-  const workflows = ledger.column<string>('SELECT DISTINCT workflow FROM waiters WHERE project = :project');
-  for (const workflow of workflows) post(ledger, workflow, WAKE);
-  ledger.run('DELETE FROM waiters WHERE project = :project');
+  for (const { workflow } of listWaiters(ledger)) post(ledger, workflow, WAKE);
+  waiters.remove(ledger, {});
 }
 
 /** For a change that may let anything go on: a resume, a new mode, the end of a hold. Work already begun is first. */

@@ -1,27 +1,64 @@
+import * as z from 'zod';
 import { InputError } from '../../domain/errors.js';
-import { describeCycle, findCycle, type Node } from '../../domain/issues/graph.js';
-import { hasEnded, type Issue } from '../../domain/issues/issue.js';
+import { checkNewBlocker } from '../../domain/issues/edits.js';
+import { describeCycle, findCycle } from '../../domain/issues/graph.js';
+import { statuses, type Issue, type IssueState } from '../../domain/issues/issue.js';
+import { wakeAll } from '../agents/waiters.js';
 import { record } from '../events.js';
 import type { Ledger } from '../ledger.js';
-import { wake } from '../outbox.js';
-import { getIssue, UNFINISHED } from './issues.js';
+import { column } from '../table.js';
+import { getIssue, issues, UNFINISHED, withEpics } from './issues.js';
 
 export function blockerIds(ledger: Ledger, id: string): string[] {
-  return ledger.column('SELECT blocker FROM dependencies WHERE issue = :id ORDER BY rowid', { id });
+  return ledger.column(column.text, 'SELECT blocker FROM dependencies WHERE issue = :id ORDER BY rowid', { id });
 }
 
 /** Its own blockers, and those of the epics that it is in. */
 export function blockersOf(ledger: Ledger, issue: Issue): Issue[] {
-  const own = blockerIds(ledger, issue.id).map((id) => getIssue(ledger, id));
-  return issue.parent ? [...own, ...blockersOf(ledger, getIssue(ledger, issue.parent))] : own;
+  return withEpics(ledger, issue).flatMap(({ id }) =>
+    blockerIds(ledger, id).map((blocker) => getIssue(ledger, blocker)),
+  );
 }
 
-export function openBlockers(ledger: Ledger, issue: Issue): Issue[] {
-  return blockersOf(ledger, issue).filter(({ status }) => !hasEnded(status));
+const blockerRow = z.object({ id: column.text, status: z.enum(statuses) });
+
+export function unfinishedBlockers(ledger: Ledger, id: string): IssueState['blockers'] {
+  const sql = `SELECT id, status FROM dependencies JOIN issues ON id = blocker
+    WHERE issue = :id AND ${UNFINISHED} ORDER BY dependencies.rowid`;
+  return ledger.all(blockerRow, sql, { id });
+}
+
+/** An epic counts, since its children may have started. */
+export function hasStartedDependent(ledger: Ledger, id: string): boolean {
+  const sql =
+    "SELECT 1 FROM dependencies JOIN issues ON id = issue WHERE blocker = :id AND (stage IS NOT NULL OR type = 'epic')";
+  return ledger.count(sql, { id }) > 0;
+}
+
+const isBlocked = (alias: string) => `EXISTS (
+  SELECT 1 FROM dependencies JOIN issues blockers ON blockers.id = blocker
+  WHERE issue = ${alias}.id AND blockers.${UNFINISHED})`;
+
+/** The ready queue, by priority and then age. The index leaves out those that `whyWaiting` would surely hold back. */
+export function readyIssues(ledger: Ledger, limit = -1): Issue[] {
+  return ledger.all(
+    issues.row,
+    `WITH RECURSIVE held_epics (id) AS (
+       SELECT id FROM issues epic INDEXED BY epics
+       WHERE project = :project AND type = 'epic' AND status = 'open' AND (paused OR ${isBlocked('epic')})
+       UNION SELECT part.id FROM issues part JOIN held_epics ON part.parent = held_epics.id WHERE type = 'epic')
+     SELECT * FROM issues ready INDEXED BY issues_by_status
+     WHERE project = :project AND status = 'open' AND stage IS NULL AND NOT paused AND type != 'epic'
+       AND NOT ${isBlocked('ready')} AND (parent IS NULL OR parent NOT IN held_epics)
+     ORDER BY priority, seq LIMIT :limit`,
+    { limit },
+  );
 }
 
 export function dependentsOf(ledger: Ledger, id: string): Issue[] {
-  return ledger.all('SELECT issues.* FROM dependencies JOIN issues ON id = issue WHERE blocker = :id', { id });
+  return ledger.all(issues.row, 'SELECT issues.* FROM dependencies JOIN issues ON id = issue WHERE blocker = :id', {
+    id,
+  });
 }
 
 export function link(ledger: Ledger, issue: string, blocker: string): void {
@@ -30,7 +67,8 @@ export function link(ledger: Ledger, issue: string, blocker: string): void {
 
 /** Call it inside the transaction that changed the graph, which it then undoes. */
 export function refuseCycles(ledger: Ledger): void {
-  const nodes = ledger.all<Node>(
+  const nodes = ledger.all(
+    z.object({ id: column.text, parent: column.textOrNull, depends_on: column.texts }),
     `SELECT id, parent, (SELECT json_group_array(blocker) FROM dependencies WHERE issue = id) AS depends_on
      FROM issues WHERE project = :project AND ${UNFINISHED}`,
   );
@@ -41,9 +79,7 @@ export function refuseCycles(ledger: Ledger): void {
 export function addDependency(ledger: Ledger, id: string, blockerId: string): void {
   ledger.transaction(() => {
     const [issue, blocker] = [getIssue(ledger, id), getIssue(ledger, blockerId)];
-    if (issue.status !== 'open' && issue.status !== 'escalated') {
-      throw new InputError(`${issue.id} is ${issue.status}: only an open or escalated issue can get a new blocker.`);
-    }
+    checkNewBlocker(issue);
     link(ledger, issue.id, blocker.id);
     refuseCycles(ledger);
     record(ledger, 'updated', { fields: ['depends_on'] }, { issue: issue.id });
@@ -58,6 +94,6 @@ export function removeDependency(ledger: Ledger, id: string, blockerId: string):
       throw new InputError(`${issue} does not depend on ${blocker}. \`hive show ${issue}\` lists its blockers.`);
     }
     record(ledger, 'updated', { fields: ['depends_on'] }, { issue });
-    wake(ledger, 'dispatch');
+    wakeAll(ledger);
   });
 }

@@ -1,22 +1,57 @@
+import * as z from 'zod';
+import { roles } from '../../domain/agents/agent.js';
 import { InputError } from '../../domain/errors.js';
 import {
+  issueTypes,
+  stages,
   statuses,
+  upgradeProgress,
   type Claim,
   type Issue,
+  type IssueState,
   type IssueType,
+  type Progress,
   type Stage,
   type Status,
 } from '../../domain/issues/issue.js';
-import { CHANGED, workflowId } from '../../domain/names.js';
 import { shorten } from '../../domain/text.js';
-import { abandonRuns } from '../agents/runs.js';
 import type { Ledger } from '../ledger.js';
-import { post, wake } from '../outbox.js';
+import { column, table } from '../table.js';
+
+export const issues = table('issues', {
+  id: column.text,
+  title: column.text,
+  description: column.text,
+  status: z.enum(statuses),
+  priority: column.number,
+  type: z.enum(issueTypes),
+  role: z.enum(roles),
+  parent: column.textOrNull,
+  target_branch: column.textOrNull,
+  tags: column.texts,
+  domain: column.texts,
+  agent: column.textOrNull,
+  model: column.textOrNull,
+  deadline: column.numberOrNull,
+  candidates: column.number,
+  complexity: column.numberOrNull,
+  paused: column.flag,
+  commit: column.textOrNull,
+  summary: column.textOrNull,
+  owner: column.textOrNull,
+  stage: z.enum(stages).nullable(),
+  reason: column.textOrNull,
+  progress: column.json<Progress>().transform(upgradeProgress),
+  epoch: column.number,
+  step: column.number,
+  created_at: column.number,
+  updated_at: column.number,
+});
 
 export const UNFINISHED = "status NOT IN ('finalized', 'canceled')";
 
 export function findIssue(ledger: Ledger, id: string): Issue | undefined {
-  return ledger.get('SELECT * FROM issues WHERE id = :id AND +project = :project', { id });
+  return issues.find(ledger, { id });
 }
 
 export function getIssue(ledger: Ledger, id: string): Issue {
@@ -35,20 +70,8 @@ export function claimed(ledger: Ledger, { id, epoch }: Claim): Issue | undefined
 
 export function changeIssue(ledger: Ledger, issue: Issue, changes: Partial<Issue>): Issue {
   const stamped = { ...changes, updated_at: Date.now() };
-  ledger.update('issues', { id: issue.id }, stamped);
+  issues.update(ledger, { id: issue.id }, stamped);
   return { ...issue, ...stamped };
-}
-
-/** A change by anyone but the issue's workflow. It voids the workflow's claim, and tells the workflow to look again. */
-export function overrule(ledger: Ledger, issue: Issue, changes: Partial<Issue>): Issue {
-  const workflow = workflowId(ledger.project, 'issue', issue.id);
-  const changed = changeIssue(ledger, issue, { ...changes, epoch: issue.epoch + 1 });
-  abandonRuns(ledger, workflow);
-  if (issue.stage === 'merge') wake(ledger, 'refinery');
-  if (changed.stage !== 'merge') ledger.run('DELETE FROM tickets WHERE issue = :id', { id: issue.id });
-  wake(ledger, 'dispatch');
-  if (changed.owner !== null || changed.stage !== null) post(ledger, workflow, CHANGED, changed.epoch);
-  return changed;
 }
 
 export const sortKeys = ['priority', 'created', 'updated', 'status', 'title'] as const;
@@ -71,42 +94,74 @@ export function listIssues(ledger: Ledger, filter: IssueFilter = {}): Issue[] {
     filter.type && 'type IN (SELECT value FROM json_each(:type))',
     filter.todo && UNFINISHED,
   ];
-  return ledger.all(
-    `SELECT * FROM issues WHERE ${conditions.filter(Boolean).join(' AND ')}
+  return issues.select(
+    ledger,
+    `WHERE ${conditions.filter(Boolean).join(' AND ')}
      ORDER BY ${ORDER[filter.sort ?? 'priority']} ${direction}, seq ${direction} LIMIT :limit`,
     { ...filter, limit: filter.limit ?? -1 },
   );
 }
 
 export function issuesAt(ledger: Ledger, stages: Stage[]): Issue[] {
-  return ledger.all(
-    `SELECT * FROM issues INDEXED BY issues_by_stage
+  return issues.select(
+    ledger,
+    `INDEXED BY issues_by_stage
      WHERE project = :project AND stage IS NOT NULL AND stage IN (SELECT value FROM json_each(:stages))
      ORDER BY priority, seq`,
     { stages },
   );
 }
 
+export function countAt(ledger: Ledger, stage: Stage): number {
+  return ledger.count(
+    'SELECT count(*) FROM issues INDEXED BY issues_by_stage WHERE project = :project AND stage IS NOT NULL AND stage = :stage',
+    { stage },
+  );
+}
+
+/** The issue, then the epics that it is in, nearest first. */
+export function withEpics(ledger: Ledger, issue: Issue): Issue[] {
+  return issue.parent ? [issue, ...withEpics(ledger, getIssue(ledger, issue.parent))] : [issue];
+}
+
+export function countChildren(ledger: Ledger, id: string): IssueState['children'] {
+  const among = (test: string) => ledger.count(`SELECT count(*) FROM issues WHERE parent = :id AND ${test}`, { id });
+  return { ended: among(`NOT ${UNFINISHED}`), unfinished: among(UNFINISHED) };
+}
+
+/** Issues with a deadline that have not started, soonest first. The others' workflows keep their own timers. */
+export function unstartedByDeadline(ledger: Ledger, limit: number): Issue[] {
+  return issues.select(
+    ledger,
+    `INDEXED BY issues_by_deadline
+     WHERE project = :project AND status = 'open' AND deadline IS NOT NULL AND stage IS NULL AND type != 'epic'
+     ORDER BY deadline LIMIT :limit`,
+    { limit },
+  );
+}
+
 /** The issues that ought to have a running workflow. */
 export function ownedIssues(ledger: Ledger): Issue[] {
-  return ledger.all('SELECT * FROM issues INDEXED BY issues_by_owner WHERE project = :project AND owner IS NOT NULL');
+  return issues.select(ledger, 'INDEXED BY issues_by_owner WHERE project = :project AND owner IS NOT NULL');
 }
 
 /** The issues that have started, and that no workflow has claimed. */
 export function unownedIssues(ledger: Ledger): Issue[] {
-  return ledger.all(
-    'SELECT * FROM issues INDEXED BY issues_by_stage WHERE project = :project AND stage IS NOT NULL AND owner IS NULL',
+  return issues.select(
+    ledger,
+    'INDEXED BY issues_by_stage WHERE project = :project AND stage IS NOT NULL AND owner IS NULL',
   );
 }
 
 export function childrenOf(ledger: Ledger, id: string): Issue[] {
-  return ledger.all('SELECT * FROM issues WHERE parent = :id ORDER BY seq', { id });
+  return issues.select(ledger, 'WHERE parent = :id ORDER BY seq', { id });
 }
 
 export function countByStatus(ledger: Ledger): Record<Status, number> {
   const counts = Object.fromEntries(statuses.map((status) => [status, 0])) as Record<Status, number>;
   const sql = 'SELECT status, count(*) AS total FROM issues WHERE project = :project GROUP BY status';
-  for (const { status, total } of ledger.all<{ status: Status; total: number }>(sql)) counts[status] = total;
+  for (const { status, total } of ledger.all(z.object({ status: z.enum(statuses), total: column.number }), sql))
+    counts[status] = total;
   return counts;
 }
 
@@ -116,5 +171,8 @@ export function hasUnfinishedIssues(ledger: Ledger): boolean {
 }
 
 export function pausedIssueIds(ledger: Ledger): string[] {
-  return ledger.column('SELECT id FROM issues INDEXED BY paused_issues WHERE project = :project AND paused');
+  return ledger.column(
+    column.text,
+    'SELECT id FROM issues INDEXED BY paused_issues WHERE project = :project AND paused',
+  );
 }

@@ -1,107 +1,54 @@
-// The refinery's queue: one ticket for each issue at the stage `merge`.
-import type { Hold } from '../../domain/holds.js';
-import type { Claim, Issue, LandingProblem } from '../../domain/issues/issue.js';
-import { at } from '../../domain/issues/steering.js';
+// The merge queue. Its table keeps the names that 0.1.0 gave it, for a worker of that release that is still running.
+import type { QueueEntry } from '../../domain/issues/issue.js';
 import type { StackedCommit } from '../../domain/landing/train.js';
-import { record } from '../events.js';
-import { activeHold } from '../holds.js';
-import { finalizeIssue } from '../issues/endings.js';
-import { claimed, getIssue, overrule } from '../issues/issues.js';
 import type { Ledger } from '../ledger.js';
 import { wake } from '../outbox.js';
-import { getProject } from '../projects.js';
+import { column, table, type RowOf } from '../table.js';
 
-export interface QueueEntry {
-  issue: string;
-  queued_at: number;
-  /** The top commit of the stack that it is being tested in. */
-  batch: string | null;
-  /** Its commit, from the moment that the target is about to move. */
-  landing: string | null;
-  /** What keeps it out of the train, for a person to read. */
-  obstacle: string | null;
-  /** The red target that it was tried on, and did not mend. */
-  red_on: string | null;
-}
+const tickets = table('tickets', {
+  issue: column.text,
+  queued_at: column.number,
+  batch: column.textOrNull,
+  landing: column.textOrNull,
+  obstacle: column.textOrNull,
+  red_on: column.textOrNull,
+});
 
-export function enqueue(ledger: Ledger, issue: Issue, commit: string): void {
-  ledger.insert('tickets', { issue: issue.id, queued_at: Date.now() });
-  record(ledger, 'queued', { commit }, { issue: issue.id });
+const entryOf = ({ obstacle, ...entry }: RowOf<typeof tickets>): QueueEntry => ({ ...entry, overlap: obstacle });
+
+export function enqueue(ledger: Ledger, issue: string): void {
+  tickets.insert(ledger, { issue, queued_at: Date.now() });
   wake(ledger, 'refinery');
 }
 
+export const dequeue = (ledger: Ledger, issue: string) => tickets.remove(ledger, { issue });
+
 /** Oldest first. */
-export function listQueue(ledger: Ledger): QueueEntry[] {
-  return ledger.all('SELECT * FROM tickets WHERE project = :project ORDER BY seq');
-}
+export const listQueue = (ledger: Ledger) =>
+  tickets.select(ledger, 'WHERE project = :project ORDER BY seq').map(entryOf);
+
+export const queueLength = (ledger: Ledger) => ledger.count('SELECT count(*) FROM tickets WHERE project = :project');
 
 export function findEntry(ledger: Ledger, issue: string): QueueEntry | undefined {
-  return ledger.get('SELECT * FROM tickets WHERE issue = :issue', { issue });
+  const row = tickets.find(ledger, { issue });
+  return row && entryOf(row);
 }
 
-export function changeEntry(ledger: Ledger, issue: string, changes: Partial<QueueEntry>): void {
-  ledger.update('tickets', { issue }, changes);
-}
+export const setOverlap = (ledger: Ledger, issue: string, obstacle: string | null) =>
+  tickets.update(ledger, { issue }, { obstacle });
 
-export function markBatch(ledger: Ledger, cars: StackedCommit[]): void {
+export const setTriedOnRed = (ledger: Ledger, issue: string, red_on: string) =>
+  tickets.update(ledger, { issue }, { red_on });
+
+export const forgetTries = (ledger: Ledger) => tickets.update(ledger, {}, { obstacle: null, red_on: null });
+
+export function markBatch(ledger: Ledger, commits: StackedCommit[]): void {
   ledger.run(
     `UPDATE tickets SET batch = iif(issue IN (SELECT value FROM json_each(:issues)), :batch, NULL)
      WHERE project = :project`,
-    { issues: cars.map(({ id }) => id), batch: cars.at(-1)!.commit },
+    { issues: commits.map(({ id }) => id), batch: commits.at(-1)!.commit },
   );
 }
 
-export function isRefineryOpen(ledger: Ledger): boolean {
-  const { paused, dispatching } = getProject(ledger);
-  return dispatching && !paused;
-}
-
-/** What keeps the refinery from doing anything, until it is tried again. */
-export function refineryHold(ledger: Ledger): Hold | undefined {
-  return activeHold(ledger, 'landing') ?? activeHold(ledger, 'disk') ?? activeHold(ledger, 'set-up');
-}
-
-/** Why a ticket cannot move until a person acts, if so. */
-export function whyStuck(ledger: Ledger, { obstacle, red_on }: QueueEntry): string | undefined {
-  const red = red_on !== null && red_on === getProject(ledger).red ? activeHold(ledger, 'red target') : undefined;
-  return obstacle ?? (refineryHold(ledger) ?? red)?.reason;
-}
-
-/** The point of no return: true if all of them may still land, and from then on none can be canceled. */
-export function beginLanding(ledger: Ledger, cars: StackedCommit[]): boolean {
-  return ledger.transaction(() => {
-    if (!isRefineryOpen(ledger) || !cars.every((car) => claimed(ledger, car))) return false;
-    for (const { id, commit } of cars) changeEntry(ledger, id, { landing: commit });
-    return true;
-  });
-}
-
-export function abortLanding(ledger: Ledger): void {
-  ledger.run('UPDATE tickets SET landing = NULL WHERE project = :project');
-}
-
-export function finishLanding(ledger: Ledger): void {
-  ledger.transaction(() => {
-    for (const { issue, landing } of listQueue(ledger)) {
-      if (landing) finalizeIssue(ledger, getIssue(ledger, issue), landing);
-    }
-  });
-}
-
-export function sendBack(ledger: Ledger, claim: Claim, snag: LandingProblem): void {
-  ledger.transaction(() => {
-    const issue = claimed(ledger, claim);
-    if (!issue) return;
-    overrule(ledger, issue, { ...at('mend'), progress: { ...issue.progress, snag } });
-    record(ledger, 'sent_back', { kind: snag.kind, reason: snag.reason }, { issue: issue.id });
-  });
-}
-
-export function sendToReview(ledger: Ledger, claim: Claim, reason: string): void {
-  ledger.transaction(() => {
-    const issue = claimed(ledger, claim);
-    if (!issue) return;
-    overrule(ledger, issue, at('review', reason));
-    record(ledger, 'review', { reason }, { issue: issue.id });
-  });
-}
+export const setLanding = (ledger: Ledger, issue: string, landing: string | null) =>
+  tickets.update(ledger, { issue }, { landing });

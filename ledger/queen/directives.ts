@@ -1,21 +1,7 @@
-import picomatch from 'picomatch';
-import type { Role } from '../../domain/agents/agent.js';
-import type { Failure } from '../../domain/issues/issue.js';
-import { listSome, shorten } from '../../domain/text.js';
+import { isAddressed, type Addressee, type Directive } from '../../domain/queen/directives.js';
 import { documents } from '../documents.js';
 import { record } from '../events.js';
 import type { Ledger } from '../ledger.js';
-
-/** A standing order. */
-export interface Directive {
-  id: string;
-  text: string;
-  /** `all`, a role or an agent. */
-  to: string;
-  priority: number;
-  protect: string[];
-  created_at: number;
-}
 
 const directives = documents<Directive>('directive');
 
@@ -41,29 +27,6 @@ export function listDirectives(ledger: Ledger): Directive[] {
   return directives.list(ledger).toSorted((a, b) => a.priority - b.priority);
 }
 
-export interface Addressee {
-  agent: string;
-  role: Role;
-}
-
-export const isAddressed = (to: string, { agent, role }: Addressee) => ['all', role, agent].includes(to);
-
 export function directivesFor(ledger: Ledger, addressee: Addressee): Directive[] {
   return listDirectives(ledger).filter(({ to }) => isAddressed(to, addressee));
-}
-
-/** The files that any of the globs matches. A folder's name covers all that is in it. */
-export function touched(files: string[], globs: string[]): string[] {
-  const patterns = globs.map((glob) => glob.replace(/^\.?\/|\/$/g, '')).filter(Boolean);
-  const matches = picomatch([...patterns, ...patterns.map((glob) => `${glob}/**`)], { dot: true, nocase: true });
-  return files.filter((file) => matches(file));
-}
-
-export function brokenDirective(ledger: Ledger, addressee: Addressee, files: string[]): Failure | undefined {
-  for (const { id, text, protect } of directivesFor(ledger, addressee)) {
-    const hit = touched(files, protect);
-    if (hit.length === 0) continue;
-    return { cause: 'directive', reason: `It changes ${listSome(hit)}, against directive ${id}: ${shorten(text)}` };
-  }
-  return undefined;
 }

@@ -1,41 +1,28 @@
 // What must be known of a swarm to take it up again. Its logs and artifacts are in its folder.
+import type { Spend } from '../../domain/agents/budget.js';
 import { InputError } from '../../domain/errors.js';
 import { CHANGED, WAKE, workflowId } from '../../domain/names.js';
 import type { Settings } from '../../domain/settings.js';
 import {
+  isOpen,
+  isSameRound,
+  limitReached,
+  presentRound,
   stateAfter,
   type Ending,
   type Round,
   type Steering,
-  type SwarmKind,
-  type SwarmState,
-  type Turn,
+  type Swarm,
+  type SwarmTurn,
 } from '../../domain/swarms/swarm.js';
-import type { Topology, Wiring } from '../../domain/swarms/topology.js';
-import { isoTime } from '../../domain/time.js';
-import { dayOverBudget, SPEND, type Spend } from '../agents/usage.js';
+import type { Wiring } from '../../domain/swarms/topology.js';
+import { dayOverBudget, SPEND, spendRow } from '../agents/usage.js';
 import { removeWaitersOf } from '../agents/waiters.js';
 import { documents } from '../documents.js';
 import { record } from '../events.js';
-import { closeErrand, signalJob } from '../jobs.js';
+import { closeJob, signalJob } from '../jobs.js';
 import type { Ledger } from '../ledger.js';
 import { post } from '../outbox.js';
-
-/** Its steering is the last that could be read from its folder. */
-export interface Swarm extends Steering {
-  id: string;
-  kind: SwarmKind;
-  launch: number;
-  agents: number;
-  state: SwarmState;
-  /** Those that are complete. */
-  rounds: number;
-  phase: Topology;
-  deadline?: number;
-  ending?: Ending;
-  started_at: number;
-  ended_at?: number;
-}
 
 /** A flock as its present round began. Every agent of the round is shown this, however late its slot comes. */
 export interface RoundStart extends Round {
@@ -55,11 +42,8 @@ export interface TurnEnd {
 export const swarms = documents<Swarm>('swarm');
 export const roundStarts = documents<RoundStart>('round');
 /** Only each agent's latest. */
-const turns = documents<{ id: string } & Turn & TurnEnd>('turn');
+const turns = documents<{ id: string } & SwarmTurn & TurnEnd>('turn');
 
-export const isOpen = ({ state }: Swarm) => state === 'running' || state === 'paused';
-export const presentRound = ({ id, launch, rounds }: Swarm): Round => ({ swarm: id, launch, round: rounds + 1 });
-export const isSameRound = (a: Round | undefined, b: Round) => a?.launch === b.launch && a.round === b.round;
 export const workflowOf = (ledger: Ledger, { kind, id }: Swarm) => workflowId(ledger.project, kind, id);
 
 /** The swarm, if it is still in this round. */
@@ -114,41 +98,34 @@ export function endSwarm(ledger: Ledger, id: string, ending: Ending): void {
     if (!isOpen(swarm)) return;
     announce(ledger, swarms.change(ledger, id, { state: stateAfter[ending.by], ending, ended_at: Date.now() }));
     roundStarts.remove(ledger, id);
-    closeErrand(ledger, swarm.kind, id);
+    closeJob(ledger, swarm.kind, id);
     releaseWaiters(ledger, swarm);
     post(ledger, workflowOf(ledger, swarm), CHANGED);
   });
 }
 
-/** Why the swarm may not go on, whatever its agents have left to do. */
-export function limitReached(ledger: Ledger, settings: Settings, { deadline }: Swarm): Ending | undefined {
-  if (deadline !== undefined && deadline <= Date.now())
-    return { by: 'deadline', reason: `It reached its deadline, ${isoTime(deadline)}.` };
-  const cap = dayOverBudget(ledger, settings);
-  return cap && { by: 'cap', reason: `It reached a cap. ${cap.reason}` };
-}
-
 const turnId = (swarm: string, index: number) => `${swarm}/${index}`;
 
-export function endTurn(ledger: Ledger, { swarm, launch, round, index }: Turn, end: TurnEnd): void {
+export function endTurn(ledger: Ledger, { swarm, launch, round, index }: SwarmTurn, end: TurnEnd): void {
   const turn = { swarm, launch, round, index };
   if (swarmIn(ledger, turn)) turns.put(ledger, { id: turnId(swarm, index), ...turn, ...end });
 }
 
 /** By index: each agent's latest turn in this launch, if it has had one. */
-export function latestTurns(ledger: Ledger, { id, launch, agents }: Swarm): ((Turn & TurnEnd) | undefined)[] {
+export function latestTurns(ledger: Ledger, { id, launch, agents }: Swarm): ((SwarmTurn & TurnEnd) | undefined)[] {
   const found = Array.from({ length: agents }, (_, index) => turns.find(ledger, turnId(id, index)));
   return found.map((turn) => (turn?.launch === launch ? turn : undefined));
 }
 
-export function isTurnDue(ledger: Ledger, settings: Settings, turn: Turn): boolean {
+export function isTurnDue(ledger: Ledger, settings: Settings, turn: SwarmTurn): boolean {
   const swarm = swarmIn(ledger, turn);
-  if (swarm?.state !== 'running' || limitReached(ledger, settings, swarm)) return false;
+  if (swarm?.state !== 'running' || limitReached(swarm, dayOverBudget(ledger, settings), Date.now())) return false;
   return !isSameRound(turns.find(ledger, turnId(turn.swarm, turn.index)), turn);
 }
 
 export function swarmSpend(ledger: Ledger, swarm: Swarm): Spend {
   return ledger.get(
+    spendRow,
     `SELECT ${SPEND} FROM runs JOIN usage ON run = runs.id WHERE workflow = :workflow AND created_at >= :since`,
     { workflow: workflowOf(ledger, swarm), since: swarm.started_at },
   )!;

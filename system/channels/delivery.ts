@@ -18,7 +18,7 @@ export type Channel = (target: string, message: ChannelMessage, env: NodeJS.Proc
 /** Well inside what Slack and Feishu accept, even after escaping. */
 const MAX_CHARACTERS = 4000;
 
-export function shorten(text: string): string {
+export function withinLimit(text: string): string {
   const characters = [...text.slice(0, 2 * MAX_CHARACTERS + 1)];
   return characters.length > MAX_CHARACTERS ? `${characters.slice(0, MAX_CHARACTERS - 1).join('')}…` : text;
 }

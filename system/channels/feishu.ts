@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import * as z from 'zod';
-import { shorten, type Channel, type Delivery } from './delivery.js';
-import { failureOf, parseHttpUrl, postJson, waitOf, type Failure } from './http.js';
+import { withinLimit, type Channel, type Delivery } from './delivery.js';
+import { failureOf, parseHttpUrl, postJson, waitOf, type NotSent } from './http.js';
 
 const ID_TYPES: Record<string, string> = { user: 'open_id', chat: 'chat_id' };
 /** For the app as a whole, and for one chat. They may come with the status 400. */
@@ -15,7 +15,7 @@ const reply = z.object({
   tenant_access_token: z.string().optional(),
   expire: z.number().catch(0),
 });
-type Outcome = { kind: 'ok'; reply: z.infer<typeof reply> } | { kind: 'stale_token' } | Failure;
+type Outcome = { kind: 'ok'; reply: z.infer<typeof reply> } | { kind: 'stale_token' } | NotSent;
 
 interface App {
   base: URL;
@@ -53,7 +53,7 @@ function parseReply(body: string): z.infer<typeof reply> | undefined {
   }
 }
 
-async function tokenFor(app: App): Promise<string | Failure> {
+async function tokenFor(app: App): Promise<string | NotSent> {
   const known = tokens.get(keyOf(app));
   if (known && Date.now() < known.renewAt) return known.value;
   const outcome = await call(app, 'auth/v3/tenant_access_token/internal', { app_id: app.id, app_secret: app.secret });
@@ -101,7 +101,7 @@ export const feishu: Channel = async (target, message, env) => {
   return send({ base, id, secret }, `im/v1/messages?receive_id_type=${ID_TYPES[kind]}`, {
     receive_id: receiver,
     msg_type: 'text',
-    content: JSON.stringify({ text: defuse(shorten(message.text)) }),
+    content: JSON.stringify({ text: defuse(withinLimit(message.text)) }),
     // Feishu drops a repeat of the same key, so a retry after a lost answer does not post twice.
     uuid: createHash('sha256')
       .update(JSON.stringify([target, message]))

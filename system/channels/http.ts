@@ -11,7 +11,7 @@ export interface Answer {
   body: string;
 }
 
-export type Failure = Exclude<Delivery, { kind: 'sent' }>;
+export type NotSent = Exclude<Delivery, { kind: 'sent' }>;
 
 export function parseHttpUrl(text: string): URL | undefined {
   const url = URL.canParse(text) ? new URL(text) : undefined;
@@ -19,7 +19,7 @@ export function parseHttpUrl(text: string): URL | undefined {
 }
 
 /** A target is a URL, or `env:NAME` for a variable that holds one. */
-export function resolveUrl(target: string, env: NodeJS.ProcessEnv): URL | Failure {
+export function resolveUrl(target: string, env: NodeJS.ProcessEnv): URL | NotSent {
   const name = /^env:(\w+)$/.exec(target)?.[1];
   const url = parseHttpUrl(name ? (env[name] ?? '') : target);
   if (url) return url;
@@ -44,7 +44,7 @@ function codeOf(error: unknown): string {
   return name === 'TimeoutError' ? `no answer in ${TIMEOUT_MS / 1000} s` : (cause?.code ?? 'network error');
 }
 
-export async function postJson(service: string, url: URL, json: object, token?: string): Promise<Answer | Failure> {
+export async function postJson(service: string, url: URL, json: object, token?: string): Promise<Answer | NotSent> {
   const headers = new Headers({ 'content-type': 'application/json; charset=utf-8' });
   if (token) headers.set('authorization', `Bearer ${token}`);
   // fetch refuses a URL with a password in it.
@@ -69,7 +69,7 @@ export function waitOf({ headers }: Answer, header = 'retry-after'): number | un
   return wait > 0 ? wait : undefined;
 }
 
-export function failureOf(answer: Answer, reason: string): Failure {
+export function failureOf(answer: Answer, reason: string): NotSent {
   const passing = answer.status === 408 || answer.status === 429 || answer.status >= 500;
   return passing ? { kind: 'later', reason, afterMs: waitOf(answer) } : { kind: 'refused', reason };
 }

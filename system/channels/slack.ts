@@ -1,4 +1,4 @@
-import { shorten, type Channel } from './delivery.js';
+import { withinLimit, type Channel } from './delivery.js';
 import { failureOf, postJson, resolveUrl } from './http.js';
 
 /** Slack's mentions are written `<!channel>` and `<@U123>`, so text that is escaped has none. */
@@ -10,7 +10,7 @@ function escape(text: string): string {
 export const slack: Channel = async (target, { text }, env) => {
   const url = resolveUrl(target, env);
   if (!(url instanceof URL)) return url;
-  const payload = { text: escape(shorten(text)), mrkdwn: false, unfurl_links: false, unfurl_media: false };
+  const payload = { text: escape(withinLimit(text)), mrkdwn: false, unfurl_links: false, unfurl_media: false };
   const answer = await postJson('Slack', url, payload);
   if (answer.kind !== 'answer') return answer;
   const body = answer.body.trim();

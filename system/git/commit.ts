@@ -11,7 +11,7 @@ import { saveWorktree, type Worktree } from './pool.js';
 import { asPattern } from './prepare.js';
 import { clearLocks, privatePaths, settleHead, stage, UNFINISHED, type Staged } from './staging.js';
 import { whyLeftBehind } from './submodules.js';
-import { targetRef } from './target.js';
+import { knownTip } from './target.js';
 
 export interface WorkFailure {
   kind: 'failed';
@@ -56,12 +56,12 @@ async function commitMessage({ path }: Worktree, range: string | undefined, labe
   return `${text}${endsInTrailers ? '' : '\n'}\nHive-Issue: ${label.issue}\n`;
 }
 
-const hooksPaths = new Map<string, Promise<string>>();
+const hooksPaths = new Map<string, string>();
 
 /** The hooks of the user's checkout. Those in a worktree could have been rewritten by its agent, or never installed. */
-function hooksPath({ root }: ProjectContext): Promise<string> {
+async function hooksPath({ root }: ProjectContext): Promise<string> {
   const ask = () => git(root, ['rev-parse', '--path-format=absolute', '--git-path', 'hooks'], { hooks: true });
-  if (!hooksPaths.has(root)) hooksPaths.set(root, ask());
+  if (!hooksPaths.has(root)) hooksPaths.set(root, await ask());
   return hooksPaths.get(root)!;
 }
 
@@ -96,7 +96,7 @@ export async function commitWork(
   const head = await settleHead(worktree);
   // The agent may have merged a newer target itself.
   const base =
-    head === worktree.base ? head : await git(path, ['merge-base', head, targetRef(context), worktree.base!]);
+    head === worktree.base ? head : await git(path, ['merge-base', head, await knownTip(context), worktree.base!]);
   const { links, refused: unadded, ...staged } = await stage(worktree, base);
   const incomplete =
     unadded.length > 0
@@ -133,7 +133,7 @@ export interface Check {
   signal?: AbortSignal;
 }
 
-/** Runs a command on sealed work, and removes what it leaves that would pass for part of the work. */
+/** Runs a command on committed work, and removes what it leaves that would pass for part of the work. */
 export async function check(context: ProjectContext, worktree: Worktree, work: Work, { setting, env, ...job }: Check) {
   const { [setting]: command, test_timeout: timeoutMs } = context.settings;
   if (!command) return undefined;

@@ -7,11 +7,12 @@ import type { ProjectContext } from '../project.js';
 import { advanceBranch, changesBetween, localEdits, type Change } from './checkout.js';
 import { git, isAncestor, resolveCommit } from './git.js';
 
-/** With `push_remote` the target is the remote's branch, and this ref is hive's copy of it. */
-const FETCHED = 'refs/hive/target';
+const branchRef = ({ target }: ProjectContext) => `refs/heads/${target}`;
 
-const branchRef = (context: ProjectContext) => `refs/heads/${context.target}`;
-export const targetRef = (context: ProjectContext) => (context.settings.push_remote ? FETCHED : branchRef(context));
+/** With `push_remote` the target is the remote's branch, and this ref is hive's copy of it. */
+const fetchedRef = ({ target }: ProjectContext) => `refs/hive/targets/${encodeURIComponent(target)}`;
+
+export const targetRef = (context: ProjectContext) => (context.settings.push_remote ? fetchedRef : branchRef)(context);
 
 /** A fetch or a push, with the user's own hooks and credentials, which can hang. */
 export function talkToRemote(
@@ -39,7 +40,7 @@ export async function targetTipAnd(
   context: ProjectContext,
   ...refs: string[]
 ): Promise<[string, ...(string | undefined)[]]> {
-  if (context.settings.push_remote) await fetchRefs(context, [`+${branchRef(context)}:${FETCHED}`]);
+  if (context.settings.push_remote) await fetchRefs(context, [`+${branchRef(context)}:${fetchedRef(context)}`]);
   const input = [targetRef(context), ...refs].map((ref) => `${ref}^{commit}\n`).join('');
   const found = await git(context.root, ['cat-file', '--batch-check=%(objectname)'], { input });
   const [tip, ...others] = found.split('\n').map((line) => (line.includes(' ') ? undefined : line));
@@ -90,3 +91,7 @@ async function push(context: ProjectContext, commit: string): Promise<void> {
     console.warn(`The local ${context.target} stays behind the remote: ${messageOf(error)}`),
   );
 }
+
+/** As it was last seen, which spares a fetch. */
+export const knownTip = async (context: ProjectContext) =>
+  (await resolveCommit(context.root, targetRef(context))) ?? targetTip(context);

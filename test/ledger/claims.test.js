@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { Ledger } from '../../ledger/ledger.js';
-import { advanceIssue, claimIssue } from '../../ledger/issues/progress.js';
+import { advanceIssue, claimIssue } from '../../ledger/issues/moves.js';
 import { enterProject } from '../../ledger/projects.js';
 import { project } from '../support/project.js';
 

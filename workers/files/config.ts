@@ -10,6 +10,7 @@ import { limits } from '../../domain/limits.js';
 import { isForeignKey, settingKeys, settingsSchema, type SettingKey } from '../../domain/settings.js';
 import { firstLine } from '../../domain/text.js';
 import { validate } from '../../domain/validate.js';
+import manifest from '../../package.json' with { type: 'json' };
 import type { ProjectLocation } from '../../system/project.js';
 import { readUserFile } from './user-files.js';
 import { parseYaml } from './yaml-files.js';
@@ -47,9 +48,12 @@ function configFiles({ hiveHome, root }: Where) {
   return { global, project, team };
 }
 
-/** Changes when one of the files does. */
+/** Changes when one of the files does, and with each release. */
 export function configStamp(where: Where): string {
-  return JSON.stringify(Object.values(configFiles(where)).map((file) => file && statSync(file).mtimeMs));
+  return JSON.stringify([
+    manifest.version,
+    ...Object.values(configFiles(where)).map((file) => file && statSync(file).mtimeMs),
+  ]);
 }
 
 function parseToml(file: string, shown: string): Record<string, unknown> {

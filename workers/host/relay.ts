@@ -3,7 +3,7 @@ import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { WithStartWorkflowOperation } from '@temporalio/client';
 import { OutOfTouch, type Caller, type Conclusion, type Home, type News } from '../../activities/agents/home.js';
-import type { Answers, Greeting, HostCall, Welcome } from '../../activities/hosts/calls.js';
+import type { Greeting, HostAnswers, HostCall, Welcome } from '../../activities/hosts/calls.js';
 import { hostWorkflow, RELAY } from '../../domain/agents/hosts.js';
 import { messageOf } from '../../domain/errors.js';
 import { formatBytes } from '../../domain/limits.js';
@@ -73,7 +73,7 @@ export class Relay implements Home {
   }
 
   /** Tries until it is answered, or until the home has answered nothing for long enough to have given this host up. */
-  private async call<Call extends HostCall>(call: Call): Promise<Answers[Call['kind']]> {
+  private async call<Call extends HostCall>(call: Call): Promise<HostAnswers[Call['kind']]> {
     const [updateId, began] = [randomUUID(), Date.now()];
     for (let trouble = ''; ; await sleep(RETRY_MS)) {
       const silence = Date.now() - Math.max(began, this.heardAt);
@@ -82,7 +82,7 @@ export class Relay implements Home {
       if (call.kind !== 'greet' && this.calling >= CALLS_AT_ONCE) continue;
       this.calling += 1;
       try {
-        const answer = await this.update<Answers[Call['kind']]>(call, updateId);
+        const answer = await this.update<HostAnswers[Call['kind']]>(call, updateId);
         this.heardAt = Date.now();
         return answer;
       } catch (error) {

@@ -33,12 +33,12 @@ const GOODBYE_MS = 3 * SECOND;
 /** How long a stop waits for the last checkpoints to reach a home that may be gone. */
 const WIND_DOWN_MS = 15 * SECOND;
 
-const machineOf = ({ hiveHome }: ProjectContext) =>
+const machineId = ({ hiveHome }: ProjectContext) =>
   createHash('sha256').update(`${hostname()} ${hiveHome}`).digest('hex');
 
 /** Two workers on one machine must not share a name. */
 const usualName = (context: ProjectContext) =>
-  `${/^[a-z\d][\w-]{0,40}/.exec(hostname().toLowerCase())?.[0] ?? 'host'}-${machineOf(context).slice(0, 4)}`;
+  `${/^[a-z\d][\w-]{0,40}/.exec(hostname().toLowerCase())?.[0] ?? 'host'}-${machineId(context).slice(0, 4)}`;
 
 function heldIssues(context: ProjectContext): string[] {
   return [...new Set(listWorktrees(context).flatMap(({ name }) => /^(h-\w+)-\w+$/.exec(name)?.[1] ?? []))];
@@ -80,7 +80,7 @@ function narrated(relay: Relay, say: Search['say']): Home {
 async function serve(context: ProjectContext, temporal: Temporal, { signal, say }: Search): Promise<void> {
   const relay = new Relay(context, temporal);
   const agents = everyone(context.team).flatMap(({ id, command }) => (command ? [id] : []));
-  const offer = { id: context.host!, machine: machineOf(context), shift: randomUUID(), agents };
+  const offer = { id: context.host!, machine: machineId(context), worker: randomUUID(), agents };
   const stopAgents = new AbortController();
   const activities = agentActivities(context, narrated(relay, say), executeRun, stopAgents.signal);
   const poller = await agentPoller(context, temporal, `${process.pid}@host:${context.host}`, activities);

@@ -1,12 +1,18 @@
-import { CancellationScope, isCancellation, sleep, uuid4, workflowInfo } from '@temporalio/workflow';
+import { CancellationScope, isCancellation, patched, sleep, uuid4, workflowInfo } from '@temporalio/workflow';
 import type { RunResult } from '../../activities/agents/index.js';
 import type { AgentActivities } from '../../activities/index.js';
-import type { AgentRequest, Answers, Assignment, Finished, Task } from '../../domain/agents/runs.js';
-import type { Wait } from '../../domain/config.js';
+import {
+  givesUp,
+  type AgentRequest,
+  type Answers,
+  type Assignment,
+  type Finished,
+  type Task,
+} from '../../domain/agents/runs.js';
 import { crashLoop } from '../../domain/issues/ladder.js';
-import { agentQueue, hostQueue } from '../../domain/names.js';
+import { agentQueue, hostQueue, parseWorkflowId } from '../../domain/names.js';
 import { local, longRunning } from '../activities.js';
-import type { WakeSignal } from '../wake-signal.js';
+import { continueIfLong, isHistoryLong, type WakeSignal } from '../wake-signal.js';
 
 /** Someone else has moved the issue, so what its workflow was doing no longer counts. */
 export class Superseded extends Error {}
@@ -16,8 +22,6 @@ export interface Asker {
   wakeSignal: WakeSignal;
   onAssigned?(agent: string): void;
   onWait?(reason: string): void;
-  /** Whether to give up instead of waiting for this. */
-  givesUp?(wait: Wait): boolean;
 }
 
 function runAgent(
@@ -58,6 +62,17 @@ async function outcomeOn(
   }
 }
 
+/** The agents that are at work for this workflow. */
+let underWay = 0;
+
+/** A week of usage limits would outgrow a history. The new one asks again for whatever is still to do. */
+async function continueIfIdle(run: string): Promise<void> {
+  if (underWay > 0 || !patched('continue-while-waiting')) return;
+  const { project, id } = parseWorkflowId(workflowInfo().workflowId);
+  await local.abandonRun(run);
+  await continueIfLong({ project, id });
+}
+
 /**
  * Has one agent do one task, however many runs that takes. Limits, outages and crashes are dealt with here, which is
  * why they never reach the ladder.
@@ -75,16 +90,18 @@ export async function askAgent<T extends Task>(
       if (assignment.kind === 'superseded') throw new Superseded();
       if (assignment.kind === 'halted') return { ...assignment, run };
       if (assignment.kind === 'wait') {
-        if (asker.givesUp?.(assignment)) return { kind: 'halted', reason: assignment.reason, run };
+        if (givesUp(request, assignment)) return { kind: 'halted', reason: assignment.reason, run };
         asker.onWait?.(assignment.reason);
         await woken(assignment.until, assignment.reason);
+        if (isHistoryLong()) await continueIfIdle(run);
         continue;
       }
 
       const { agent, host, movable } = assignment;
       asker.onAssigned?.(agent);
       const running = runAgent(asker, run, request.task, assignment);
-      const outcome = await (host || movable ? outcomeOn(host, run, running) : running);
+      underWay += 1;
+      const outcome = await (host || movable ? outcomeOn(host, run, running) : running).finally(() => (underWay -= 1));
       if (!outcome) continue;
       if (outcome.kind !== 'deferred' && outcome.kind !== 'crashed')
         return { ...outcome, run, agent } as Finished<Answers[T['kind']]>;

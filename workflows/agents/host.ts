@@ -9,7 +9,7 @@ import {
 import type { HostCall, Introduction } from '../../activities/hosts/calls.js';
 import { RELAY } from '../../domain/agents/hosts.js';
 import type { Subject } from '../../domain/names.js';
-import { local, longRunning } from '../activities.js';
+import { gitStep, local, longRunning } from '../activities.js';
 
 const CALLS_A_HISTORY = 200;
 const IDLE = '10m';
@@ -21,7 +21,7 @@ async function relay(call: HostCall): Promise<unknown> {
   return local.answerHost(call);
 }
 
-/** One host's line to its home. The host's first call starts it, and it ends when the calls stop. */
+/** Carries one host's calls to its home. The host's first call starts it, and it ends when the calls stop. */
 export async function host(subject: Subject): Promise<void> {
   let calls = 0;
   const validator: (call: HostCall) => void = () => {
@@ -42,5 +42,5 @@ export async function host(subject: Subject): Promise<void> {
 
 /** Asked by a machine that looks for its home. */
 export function introduction(): Promise<Introduction> {
-  return local.introduceHome();
+  return gitStep((activities) => activities.introduceHome());
 }

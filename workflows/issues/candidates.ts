@@ -1,6 +1,6 @@
 import type { Answers, Finished } from '../../domain/agents/runs.js';
 import { worktreeName } from '../../domain/issues/issue.js';
-import type { Winner } from '../../domain/issues/snapshot.js';
+import type { Winner } from '../../domain/issues/moves.js';
 import { local } from '../activities.js';
 import { holdVote } from '../queen/vote.js';
 import type { IssueRun } from './issue-run.js';

@@ -12,11 +12,12 @@ import {
   workflowInfo,
 } from '@temporalio/workflow';
 import type { AgentRequest, Answers, Finished, Task } from '../../domain/agents/runs.js';
-import { statusAt, worktreeName, type Claim, type Progress, type Stage } from '../../domain/issues/issue.js';
-import type { Reason, Snapshot } from '../../domain/issues/snapshot.js';
+import { statusAt, upgradeProgress, worktreeName, type Claim, type Progress } from '../../domain/issues/issue.js';
+import type { StageResult } from '../../domain/issues/moves.js';
+import type { Snapshot } from '../../domain/issues/snapshot.js';
 import { CHANGED, EDITED, searchAttributes } from '../../domain/names.js';
 import { SECOND } from '../../domain/time.js';
-import { local } from '../activities.js';
+import { gitStep, local } from '../activities.js';
 import { askAgent, Superseded } from '../agents/ask-agent.js';
 import { WakeSignal } from '../wake-signal.js';
 import { issueDetails } from './issue-view.js';
@@ -37,6 +38,7 @@ export class IssueRun {
   /** The issue as of the last claim or write. */
   issue!: Snapshot;
   private latestEpoch = 0;
+  private signals = 0;
   private shown: unknown[] = [];
   private readonly wakeSignal = new WakeSignal();
 
@@ -52,22 +54,18 @@ export class IssueRun {
       if (this.issue) this.adopt({ ...this.issue, ...heading });
     });
     for (const [signal, description] of Object.entries(SIGNALS)) {
-      const obey = (payload: unknown) =>
-        CancellationScope.nonCancellable(() => local.obeySignal(id, signal as keyof typeof SIGNALS, payload));
-      setHandler(defineSignal<[unknown]>(signal), obey, { description });
+      setHandler(defineSignal<[unknown]>(signal), (payload) => this.obey(signal as keyof typeof SIGNALS, payload), {
+        description,
+      });
     }
     const unknown = `There is no such signal. Use one of ${Object.keys(SIGNALS).join(', ')}.`;
     setDefaultSignalHandler((signal) =>
-      CancellationScope.nonCancellable(() => local.ignoreSignal(id, signal, unknown)),
+      CancellationScope.nonCancellable(() => local.ignoreSignal(this.nextKey(), id, signal, unknown)),
     );
     setHandler(defineQuery('state'), () => {
       const { policy, progress, epoch, step, ...state } = this.issue ?? ({ id } as Snapshot);
       return { ...state, attempt: progress?.attempt, agent: progress?.agent };
     });
-  }
-
-  get stage(): Stage {
-    return this.issue.stage;
   }
 
   get progress(): Progress {
@@ -91,10 +89,20 @@ export class IssueRun {
     return issue !== undefined;
   }
 
-  async moveTo(stage: Stage, because: Reason = { kind: 'moved' }, progress = this.progress): Promise<undefined> {
-    const issue = await local.advance({ ...this.claim, step: this.issue.step }, { stage, progress, because });
+  async advance(result: StageResult): Promise<void> {
+    const issue = await local.advance({ ...this.claim, step: this.issue.step }, result);
     if (!issue) throw new Superseded();
     this.adopt(issue);
+  }
+
+  /** Does what a person's signal says. */
+  obey(signal: keyof typeof SIGNALS, payload: unknown): Promise<void> {
+    return CancellationScope.nonCancellable(() => local.obeySignal(this.nextKey(), this.id, signal, payload));
+  }
+
+  /** Never resolves. `untilOverruled` cancels it. */
+  waitUntilMoved(): Promise<never> {
+    return condition(() => false) as Promise<never>;
   }
 
   ask<T extends Task>(request: Omit<AgentRequest<T>, 'claim'>): Promise<Finished<Answers[T['kind']]>> {
@@ -111,7 +119,7 @@ export class IssueRun {
 
   /** Runs `work`, and waits until someone else moves the issue, which also cancels `work`. Or until its deadline. */
   async untilOverruled(work: () => Promise<void>): Promise<'overruled' | 'overdue'> {
-    const { epoch, deadline, stage } = this.issue;
+    const { epoch, stage } = this.issue;
     const scope = new CancellationScope();
     let superseded = false;
     const working = scope.run(work).catch((error: unknown) => {
@@ -119,12 +127,8 @@ export class IssueRun {
       superseded = true;
     });
     const isOverruled = () => superseded || this.latestEpoch > epoch;
-    // An issue that is landing outlives its deadline, and must not ask about it in a tight loop.
-    const soonest = stage === 'merge' ? SECOND : 1;
     const overruled =
-      deadline === null || stage === 'escalated'
-        ? condition(isOverruled).then(() => true)
-        : condition(isOverruled, Math.max(soonest, deadline - Date.now()), { summary: 'deadline' });
+      stage === 'escalated' ? condition(isOverruled).then(() => true) : this.beforeDeadline(isOverruled);
     const result = await Promise.race([overruled, working.then(() => overruled)]);
     scope.cancel();
     await working;
@@ -132,12 +136,31 @@ export class IssueRun {
   }
 
   async release(): Promise<void> {
-    const status = await local.release(this.id);
+    const status = await gitStep((activities) => activities.release(this.id));
     if (this.issue) this.adopt({ ...this.issue, status });
   }
 
+  /** Whether it came true in time. The timer follows a deadline that a person changes meanwhile. */
+  private async beforeDeadline(isTrue: () => boolean): Promise<boolean> {
+    do {
+      const { deadline, stage } = this.issue;
+      const isDue = () => isTrue() || this.issue.deadline !== deadline;
+      // An issue that is landing outlives its deadline, and must not ask about it in a tight loop.
+      const soonest = stage === 'merge' ? SECOND : 1;
+      if (deadline === null) await condition(isDue);
+      else if (!(await condition(isDue, Math.max(soonest, deadline - Date.now()), { summary: 'deadline' })))
+        return false;
+    } while (!isTrue());
+    return true;
+  }
+
+  /** Signals arrive in the order of the history, so their count names each, also in a replay. */
+  private nextKey(): string {
+    return `${workflowInfo().runId} ${++this.signals}`;
+  }
+
   private adopt(issue: Snapshot): void {
-    this.issue = issue;
+    this.issue = { ...issue, progress: upgradeProgress(issue.progress) };
     this.show();
   }
 

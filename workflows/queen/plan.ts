@@ -39,11 +39,7 @@ export async function plan(subject: Subject): Promise<void> {
 
 /** The queen can plan without scouts, so one that fails or cannot run holds nothing up. */
 async function scout(asker: Asker, position: PlanPosition, scouts: string[]): Promise<void> {
-  const explore = (only: string) =>
-    askAgent(
-      { ...asker, givesUp: ({ until }) => until !== undefined },
-      { task: { kind: 'scout', plan: position.id }, only },
-    );
+  const explore = (only: string) => askAgent(asker, { task: { kind: 'scout', plan: position.id }, only });
   const outcomes = await Promise.all(scouts.map(explore));
   await local.finishScouting(
     position,

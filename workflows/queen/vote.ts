@@ -2,6 +2,7 @@ import {
   CancellationScope,
   ChildWorkflowFailure,
   condition,
+  ContinueAsNew,
   defineQuery,
   executeChild,
   isCancellation,
@@ -34,9 +35,10 @@ export async function vote({ project, id }: Subject): Promise<Decision> {
   }
 
   async function poll(ballot: Ballot): Promise<void> {
-    // A voter whose backend needs a person is silent. An issue's vote waits with its issue.
-    const asker = { project, wakeSignal, givesUp: ({ person }: { person: boolean }) => person && !claim };
-    const outcome = await askAgent(asker, { task: { kind: 'vote', vote: id }, only: ballot.agent, claim, timeoutMs });
+    const outcome = await askAgent(
+      { project, wakeSignal },
+      { task: { kind: 'vote', vote: id }, only: ballot.agent, claim, timeoutMs },
+    );
     const said = outcome.kind === 'answered' ? outcome.answer[choices ? 'choice' : 'vote'] : undefined;
     const cast = said !== undefined && (choices?.includes(said) ?? true) ? said : 'silent';
     if (outcome.kind === 'answered') await local.castBallot(id, ballot.agent, cast, outcome.summary, outcome.evidence);
@@ -45,6 +47,7 @@ export async function vote({ project, id }: Subject): Promise<Decision> {
   }
 
   let decision = earlier;
+  let goesOn = false;
   const polling = new CancellationScope();
   try {
     const outstanding = decision ? [] : ballots.filter((ballot) => ballot.vote === undefined);
@@ -52,10 +55,11 @@ export async function vote({ project, id }: Subject): Promise<Decision> {
     await Promise.race([condition(() => decide() !== undefined), polls]);
     decision ??= decide();
   } catch (error) {
+    goesOn = error instanceof ContinueAsNew;
     if (!(error instanceof Superseded)) throw error;
   } finally {
     polling.cancel();
-    await CancellationScope.nonCancellable(() => local.closeVote(id, decision));
+    if (!goesOn) await CancellationScope.nonCancellable(() => local.closeVote(id, decision));
   }
   return decision ?? { approved: false };
 }

@@ -2,7 +2,7 @@
 import { CancellationScope, defineQuery, isCancellation, setCurrentDetails, setHandler } from '@temporalio/workflow';
 import type { RoundPosition } from '../../activities/swarms/index.js';
 import { CHANGED, type Subject } from '../../domain/names.js';
-import type { Round, SwarmKind, Turn } from '../../domain/swarms/swarm.js';
+import type { Round, SwarmKind, SwarmTurn } from '../../domain/swarms/swarm.js';
 import { local } from '../activities.js';
 import { askAgent, Superseded } from '../agents/ask-agent.js';
 import { WakeSignal } from '../wake-signal.js';
@@ -42,7 +42,7 @@ export class SwarmRun {
     }
   }
 
-  private start(turn: Turn): void {
+  private start(turn: SwarmTurn): void {
     const key = `${turn.launch} ${turn.index}`;
     if (this.underWay.has(key)) return;
     this.underWay.add(key);
@@ -57,7 +57,7 @@ export class SwarmRun {
       });
   }
 
-  private async take(turn: Turn): Promise<void> {
+  private async take(turn: SwarmTurn): Promise<void> {
     const asker = { project: this.subject.project, wakeSignal: this.wakeSignal };
     const outcome = await askAgent(asker, { task: { kind: this.kind, ...turn } });
     if (outcome.kind === 'halted') await local.giveUpTurn(turn, outcome.reason);

@@ -15,6 +15,7 @@ const fieldFlags = {
   '--priority <priority>': '0 to 4, or critical, high, medium or low (default: 2)',
   '--type <type>': issueTypes.join(', '),
   '--parent <id>': 'the epic that it is part of',
+  '--target <branch>': "the branch to land on, in place of its epic's or the project's",
   '--tags <tag,…>': 'for `metrics --by tag`',
   '--domain <domain,…>': 'which specialists may take it',
   '--agent <id>': 'the agent to try first',
@@ -23,7 +24,12 @@ const fieldFlags = {
   '--file <path>': 'read the description from a file, or with - from standard input',
 };
 
-function withFile<Input extends { description?: unknown }>({ file, ...input }: Input & { file?: string }) {
+function fieldsFrom<Input extends { description?: unknown }>({
+  file,
+  target,
+  ...given
+}: Input & { file?: string; target?: string }) {
+  const input = { ...given, target_branch: target };
   if (file !== undefined && input.description !== undefined)
     throw new InputError('Give the description or --file, not both.');
   return file === undefined ? input : { ...input, description: issues.readDescription(file) };
@@ -39,7 +45,7 @@ export function issueCommands(program: Command): void {
       ...fieldFlags,
       '--candidates <number>': 'have this many agents each try it, or auto',
     },
-    run: (hive, input: InputOf<typeof issues.createIssue>) => issues.createIssue(hive, withFile(input)),
+    run: (hive, input: InputOf<typeof issues.createIssue>) => issues.createIssue(hive, fieldsFrom(input)),
     print: issueLine,
   });
   define(program, {
@@ -80,7 +86,7 @@ export function issueCommands(program: Command): void {
     summary: 'Change an issue. An empty value clears a field',
     example: 'hive update h-k3x9q --priority critical --deadline ""',
     flags: { '--title <title>': 'a new title', '--description <text>': 'a new description', ...fieldFlags },
-    run: (hive, input: InputOf<typeof issues.updateIssue>) => issues.updateIssue(hive, withFile(input)),
+    run: (hive, input: InputOf<typeof issues.updateIssue>) => issues.updateIssue(hive, fieldsFrom(input)),
     print: issueLine,
   });
 

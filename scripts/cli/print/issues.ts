@@ -39,6 +39,7 @@ export function issuePage(issue: Shown): string {
     Waiting: issue.waiting_for,
     Type: `${issue.type}, priority ${issue.priority}`,
     Epic: issue.parent,
+    Target: issue.target_branch,
     'Depends on': issue.depends_on.join(', '),
     Tags: issue.tags.join(', '),
     Domain: issue.domain.join(', '),

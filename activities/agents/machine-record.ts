@@ -1,0 +1,41 @@
+// What the ledger keeps of a machine's troubles. At home each has its own hold; a host rests as a whole.
+import type { Agent } from '../../domain/agents/agent.js';
+import type { Wait } from '../../domain/config.js';
+import { branchHoldKey, type HoldRequest, type MachineProblem } from '../../domain/holds.js';
+import { clearStrikes, restHost } from '../../ledger/agents/hosts.js';
+import type { Run } from '../../ledger/agents/runs.js';
+import { activeHold, holdFor, liftExpiredHold, placeHold } from '../../ledger/holds.js';
+import type { Services } from '../services.js';
+import { backendKey } from './roster.js';
+
+export interface MachineRecord {
+  isOut(agent: Agent): boolean;
+  coolDown(agent: Agent, request: Required<Pick<HoldRequest, 'firstDelayMs'>> & HoldRequest): void;
+  noteProblem(problem: MachineProblem, branch: string): void;
+  noteSuccess(agent: Agent, branch: string): void;
+}
+
+function homeRecord({ context, ledger }: Services): MachineRecord {
+  return {
+    isOut: (agent) => activeHold(ledger, backendKey(agent)) !== undefined,
+    coolDown: (agent, request) => placeHold(ledger, backendKey(agent), request),
+    noteProblem: (problem, branch) => holdFor(ledger, context, problem, branch),
+    noteSuccess(agent, branch) {
+      for (const key of [backendKey(agent), branchHoldKey('set-up', branch, context.target), 'disk'] as const)
+        liftExpiredHold(ledger, key);
+    },
+  };
+}
+
+function hostRecord({ context, ledger }: Services, host: string): MachineRecord {
+  const rest = (wait: Wait) => restHost(ledger, host, wait, context.settings.retry_delay);
+  return {
+    isOut: () => false,
+    coolDown: (_, { reason, person, until }) => rest({ reason, person, until }),
+    noteProblem: ({ reason }) => rest({ reason, person: true }),
+    noteSuccess: () => clearStrikes(ledger, host),
+  };
+}
+
+export const machineRecordOf = (services: Services, { host }: Run) =>
+  host === null ? homeRecord(services) : hostRecord(services, host);

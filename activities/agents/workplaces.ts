@@ -1,0 +1,82 @@
+// Where a run works: in its issue's worktree, in a checkout that is thrown away, or in a swarm's folder.
+import { isHeldOut } from '../../domain/agents/notes.js';
+import type { AgentReport } from '../../domain/agents/results.js';
+import type { Outcome, SwarmTask, Task } from '../../domain/agents/runs.js';
+import { baseOf, type Issue } from '../../domain/issues/issue.js';
+import { checkpoints } from '../../ledger/agents/hosts.js';
+import { runsOf, type Run } from '../../ledger/agents/runs.js';
+import type { Ledger } from '../../ledger/ledger.js';
+import { endTurn, isTurnDue } from '../../ledger/swarms/swarms.js';
+import type { Services } from '../services.js';
+import { loggedReport } from '../swarms/turn.js';
+import type { Workspace } from './home.js';
+
+/** What the home needs to know of the place. */
+export interface Workplace {
+  /** What the machine that has the run is to open. */
+  workspace(run: Run): Workspace;
+  /** Whether the run is still called for there. */
+  isDue(): boolean;
+  /** Whether its prompt may hold what other agents have noted. */
+  sharesNotes: boolean;
+  /** What an agent left there that shows it to have finished, while no worker was there to see it. */
+  earlierReport?(): AgentReport | undefined;
+  onEnd?(outcome: Outcome, report?: AgentReport): void;
+}
+
+export const labelOf = ({ id, title }: Issue) => ({ issue: id, title });
+
+export function workplaceOf(services: Services, task: Task, issue?: Issue): Workplace {
+  if ('swarm' in task) return swarmFolder(services, task);
+  const { context, ledger } = services;
+  const branch = issue ? baseOf(issue, context) : context.target;
+  const sharesNotes = !issue || !isHeldOut(issue.id, context.settings.notes_holdout);
+  const workspace = (run: Run): Workspace =>
+    issue && 'worktree' in task
+      ? issueWorktree(ledger, run, issue, task, branch)
+      : { kind: 'scratch', branch, commit: 'work' in task ? task.work?.commit : undefined };
+  return { workspace, isDue: () => true, sharesNotes };
+}
+
+function issueWorktree(
+  ledger: Ledger,
+  run: Run,
+  issue: Issue,
+  task: Extract<Task, { worktree: string }>,
+  branch: string,
+): Workspace {
+  // An attempt that was interrupted goes on exactly where it stood.
+  const isUnderWay = ({ task: other, started_at }: Run) =>
+    task.kind === 'work' &&
+    other.kind === 'work' &&
+    other.attempt === task.attempt &&
+    other.worktree === task.worktree &&
+    started_at !== null;
+  return {
+    kind: 'issue',
+    name: task.worktree,
+    branch,
+    catchUp: !runsOf(ledger, issue.id).some((other) => other.id !== run.id && isUnderWay(other)) && !isUnderWay(run),
+    label: labelOf(issue),
+    needsDiff: issue.type !== 'research',
+    test: task.kind === 'work' && task.candidate !== undefined,
+    checkpoint: checkpoints.find(ledger, issue.id)?.worktrees[task.worktree]?.commit,
+  };
+}
+
+const MOST_CLAIMED_FILES = 100;
+
+function swarmFolder({ context, ledger }: Services, task: SwarmTask): Workplace {
+  return {
+    workspace: () => ({ kind: 'swarm', task }),
+    isDue: () => isTurnDue(ledger, context.settings, task),
+    // Notes would carry a peer's words past the board and the topology.
+    sharesNotes: false,
+    earlierReport: () => loggedReport(context, ledger, task),
+    onEnd(outcome, report) {
+      const artifacts = report?.result.artifacts?.slice(0, MOST_CLAIMED_FILES);
+      if (outcome.kind === 'answered') endTurn(ledger, task, { failed: false, summary: outcome.summary, artifacts });
+      if (outcome.kind === 'failed') endTurn(ledger, task, { failed: true, summary: outcome.reason });
+    },
+  };
+}

@@ -1,0 +1,43 @@
+import type { BackendName } from './agent.js';
+
+/** What hive can count on in a backend. No other code asks which backend it has before it. */
+export interface Abilities {
+  /** It reports its own tokens and cost. Otherwise they are read from the result file. */
+  countsUsage: boolean;
+  /** It tells when it is busy and when it is done. Otherwise hive watches its files. */
+  reportsActivity: boolean;
+  /** It is a model that can be asked once more for a missing result. Otherwise its exit code stands for one. */
+  takesReminders: boolean;
+  /** All agents that run the same program share one login and its limits. */
+  sharesLogin: boolean;
+  hasSandbox: boolean;
+  /** Its sandbox needs bubblewrap and socat on Linux, and does not check for itself that they work. */
+  needsBubblewrap?: boolean;
+  /** It answers `--version` without setting to work. */
+  tellsVersion: boolean;
+  /** Arguments with which it fails unless it is logged in, and what to do then. */
+  login?: { check: string[]; problem: string };
+}
+
+const vendor = { countsUsage: true, reportsActivity: true, takesReminders: true, sharesLogin: true };
+
+export const abilities: Record<BackendName, Abilities> = {
+  claude: {
+    ...vendor,
+    hasSandbox: true,
+    needsBubblewrap: true,
+    tellsVersion: true,
+    login: { check: ['auth', 'status'], problem: 'Claude Code is not logged in. Run `claude auth login`.' },
+  },
+  // Codex says that it is not logged in even where a key in the environment works, so that is not asked.
+  codex: { ...vendor, hasSandbox: true, tellsVersion: true },
+  acp: { ...vendor, hasSandbox: false, tellsVersion: false },
+  command: {
+    countsUsage: false,
+    reportsActivity: false,
+    takesReminders: false,
+    sharesLogin: false,
+    hasSandbox: false,
+    tellsVersion: false,
+  },
+};

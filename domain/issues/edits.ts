@@ -1,0 +1,28 @@
+// What may be changed of an issue that is filed.
+import { InputError } from '../errors.js';
+import { hasEnded, type Issue } from './issue.js';
+
+type Texts = 'title' | 'description' | 'tags' | 'domain';
+export type Edit = Partial<
+  Pick<Issue, Texts | 'priority' | 'type' | 'parent' | 'agent' | 'model' | 'deadline' | 'target_branch'>
+>;
+
+export function checkEdit({ id, type, stage, status }: Issue, edit: Edit): void {
+  if (Object.keys(edit).length === 0) throw new InputError('Nothing to change. `hive update --help` lists the fields.');
+  if (edit.type && (edit.type === 'epic') !== (type === 'epic'))
+    throw new InputError(`${id} cannot change from ${type} to ${edit.type}. File a new issue instead.`);
+  if ('target_branch' in edit && stage !== null && stage !== 'escalated')
+    throw new InputError(
+      `${id} is ${status}: only an issue that has not started, or is escalated, can get another target.`,
+    );
+}
+
+export function checkParent({ id, type, status }: Issue): void {
+  if (type !== 'epic') throw new InputError(`The parent ${id} is a ${type}. A parent must have \`--type epic\`.`);
+  if (hasEnded(status)) throw new InputError(`The epic ${id} is ${status}, and takes no more issues. File a new epic.`);
+}
+
+export function checkNewBlocker({ id, status }: Issue): void {
+  if (status !== 'open' && status !== 'escalated')
+    throw new InputError(`${id} is ${status}: only an open or escalated issue can get a new blocker.`);
+}

@@ -1,0 +1,95 @@
+// What goes into `transition`, and what comes out of it.
+import type { Draft } from '../agents/messages.js';
+import type { EventData, EventType } from '../events.js';
+import type { Cause, Failure, Issue, LandingProblem, Progress, Work } from './issue.js';
+import type { Ladder } from './ladder.js';
+import type { IssueWait } from './waiting.js';
+
+/** From the command line, the page, an MCP tool or a signal in the Temporal UI. */
+export type Command =
+  | { kind: 'pause' | 'resume' | 'approve' | 'merge' }
+  | { kind: 'cancel' | 'escalate' | 'reject' | 'tell'; text?: string }
+  | { kind: 'retry'; text?: string; agent?: string; reset?: boolean }
+  | { kind: 'switch-agent'; agent?: string };
+
+/** Who did the work, and where. */
+export type Author = Pick<Progress, 'agent' | 'host' | 'candidate'>;
+
+/** The candidate that was chosen. */
+export interface Winner {
+  candidate: number;
+  of: number;
+  reason: string;
+}
+
+/** The three answers that a way of landing can give. */
+export type LandingResult =
+  | { kind: 'landed'; commit: string }
+  | { kind: 'sent_back'; problem: LandingProblem }
+  | { kind: 'needs_review'; reason: string };
+
+/** How a stage of the issue's workflow ended. `evidence` is the logged event that holds an agent's words in full. */
+export type StageResult =
+  | { kind: 'routed'; domain: string[] }
+  | { kind: 'worked'; author: Author; evidence?: number; work?: Work; wantsReview?: boolean; winner?: Winner }
+  | { kind: 'asked'; author: Author; evidence?: number }
+  | { kind: 'handed_up'; author: Author; evidence?: number }
+  | { kind: 'answered' | 'unanswered' | 'critic_passed' | 'gate_reached' }
+  | { kind: 'committed'; work: Work }
+  | { kind: 'mended'; work?: Work; host?: string }
+  | { kind: 'not_mended'; reason?: string }
+  | ({ kind: 'failed' } & Failure)
+  /** Only a person can go on. */
+  | { kind: 'halted'; reason: string }
+  | LandingResult;
+
+/** The settings that bear on a move. */
+export interface Policy {
+  ladder: Ladder;
+  hasCritic: boolean;
+  /** The queens that the team names. */
+  queens: string[];
+  /** Why all work is held for review, if it is. */
+  reviewAll?: string;
+}
+
+/** `words` is the text that the result's `evidence` points to. */
+export type WorkflowEvent = StageResult & { policy: Policy; words: string };
+
+/** What hive itself sees happen. */
+export type HiveMove =
+  | { kind: 'claim'; owner: string; admittedAt: number; wait?: IssueWait }
+  | { kind: 'assigned'; agent: string }
+  | { kind: 'deadline_passed' | 'child_left' | 'released' }
+  /** With an `ending`, the workflow was ended for good. Without, Temporal lost it. */
+  | { kind: 'workflow_gone'; ending?: string };
+
+export type IssueEvent =
+  | ({ by: 'person' } & Command)
+  | ({ by: 'workflow' } & WorkflowEvent)
+  | ({ by: 'refinery' } & LandingResult)
+  | ({ by: 'hive' } & HiveMove);
+
+export type AttemptEnd =
+  | { outcome: 'success'; summary?: string; agent?: string; landed?: boolean }
+  | { outcome: 'failure'; summary: string; cause: Cause; evidence?: number }
+  /** Ended by a person, a cap or a hand-over, and so no judgement of the agent. */
+  | { outcome: 'interrupted'; summary: string };
+
+export type LogEntry = { [Type in EventType]: { type: Type; data: EventData<Type>; agent?: string } }[EventType];
+
+/** All that the ledger is to store. */
+export interface Move {
+  changes: Partial<Issue>;
+  /** How the attempt that was under way has ended. */
+  attempt?: AttemptEnd;
+  log?: LogEntry[];
+  message?: Draft;
+  stopsAgents?: boolean;
+  /** The workflow is signalled to look at the issue again, or started if it has none. */
+  signals?: boolean;
+}
+
+export interface Refusal {
+  refused: string;
+}

@@ -1,0 +1,336 @@
+// Every move of an issue, whoever causes it. The ledger stores what this returns, and docs/states.md is drawn from it.
+import { HIVE, PERSON } from '../agents/agent.js';
+import { shorten } from '../text.js';
+import { isoTime } from '../time.js';
+import {
+  hasEnded,
+  statusAt,
+  waitsForPerson,
+  type Failure,
+  type Issue,
+  type IssueState,
+  type Progress,
+  type Stage,
+} from './issue.js';
+import { afresh, inCleanWorktree, nextStep, retried, switched, whyEscalated, withMend } from './ladder.js';
+import type {
+  Command,
+  HiveMove,
+  IssueEvent,
+  LandingResult,
+  LogEntry,
+  Move,
+  Policy,
+  Refusal,
+  WorkflowEvent,
+} from './moves.js';
+
+/** After this many of the queen's answers in one attempt, the next question goes to a person. */
+const MOST_ANSWERS = 3;
+const STAY: Move = { changes: {} };
+
+export function transition(issue: IssueState, event: IssueEvent, now: number): Move | Refusal {
+  switch (event.by) {
+    case 'person':
+      return byPerson(issue, event, now);
+    case 'workflow':
+      return byWorkflow(issue, event, now);
+    case 'refinery':
+      if (issue.stage !== 'merge') return refuse(issue, 'it is not in the merge queue');
+      return overrule(issue, afterLanding(issue, event));
+    case 'hive':
+      return byHive(issue, event, now);
+  }
+}
+
+function byPerson(issue: IssueState, command: Command, now: number): Move | Refusal {
+  const { kind } = command;
+  if (kind === 'cancel' && issue.status === 'canceled') return STAY;
+  if (hasEnded(issue.status)) return refuse(issue, 'it has ended. File a new issue with `hive create`');
+  if ((kind === 'pause' && issue.paused) || (kind === 'resume' && !issue.paused)) return STAY;
+  if (issue.type === 'epic' && !['pause', 'resume', 'cancel'].includes(kind))
+    return refuse(issue, `it is an epic. Use ${kind} on one of its issues`);
+  // Under test is not too late: the refinery checks each claim once more before it marks a train as landing.
+  if (issue.entry?.landing)
+    return { refused: `It is too late: ${issue.id} is landing on the target branch. Revert its commit instead.` };
+
+  const changes = commanded(issue, command, now);
+  if ('refused' in changes) return changes;
+  const { reason = null, progress = issue.progress } = changes;
+  const isStopped = kind === 'cancel' || kind === 'escalate';
+  const log: LogEntry =
+    kind === 'cancel'
+      ? { type: 'canceled', data: { reason } }
+      : kind === 'escalate'
+        ? { type: 'escalated', data: { reason: reason! } }
+        : { type: 'steered', data: { action: kind } };
+  const move: Move = { changes, log: [log] };
+  if (isStopped || progress.attempt > issue.progress.attempt)
+    move.attempt = { outcome: 'interrupted', summary: reason ?? `A person said: ${kind}.` };
+  if (kind === 'approve') move.message = { from: PERSON, to: HIVE, type: 'approve' };
+  if (!isStopped && 'text' in command && command.text)
+    move.message = { from: PERSON, to: progress.agent ?? 'worker', type: 'task', context: command.text };
+  // An agent that is told something goes on working.
+  return Object.keys(changes).length > 0 ? overrule(issue, move) : move;
+}
+
+function commanded(issue: Issue, command: Command, now: number): Partial<Issue> | Refusal {
+  const { stage, status, progress } = issue;
+  const deadline = issue.deadline !== null && issue.deadline > now ? issue.deadline : null;
+  const onlyHeld = (done: string) =>
+    refuse(issue, `only work held for review can be ${done}. \`hive review\` lists it`);
+  switch (command.kind) {
+    case 'pause':
+    case 'resume':
+      return { paused: command.kind === 'pause' };
+    case 'cancel':
+      return { status: 'canceled', stage: null, paused: false, reason: command.text ?? null };
+    case 'escalate':
+      return at('escalated', command.text ?? 'A person escalated it.');
+    case 'tell':
+      return status === 'blocked' ? at('work') : {};
+    case 'approve':
+      if (stage !== 'review') return onlyHeld('finalized');
+      return { ...at('gate'), progress: { ...progress, approved: progress.work?.commit ?? 'report' } };
+    case 'reject':
+      return stage === 'review'
+        ? backToWork({ ...retried(progress), attempt: progress.attempt })
+        : onlyHeld('rejected');
+    case 'merge':
+      if (progress.agent === undefined) return refuse(issue, 'it has no worktree to merge yet');
+      return { ...at('seal'), deadline, paused: false };
+    case 'switch-agent': {
+      const agent = command.agent ?? null;
+      if (stage === null) return { agent, progress: { ...progress, tried: issue.agent ? [issue.agent] : [] } };
+      const next = switched(progress);
+      return { ...backToWork(stage === 'escalated' ? afresh(next, now) : next), agent, deadline };
+    }
+    case 'retry': {
+      if (status !== 'blocked' && !waitsForPerson(stage))
+        return refuse(issue, 'only an issue that is escalated, blocked or held for review can be retried');
+      // An issue that escalated before any agent took it has no attempt to leave behind.
+      const next = { ...afresh(progress.agent ? retried(progress) : progress, now), tried: [] };
+      const agent = command.agent ?? (progress.tried.length > 0 ? null : issue.agent);
+      return { ...backToWork(command.reset ? inCleanWorktree(next) : next), agent, deadline, paused: false };
+    }
+  }
+}
+
+/** The stages that can end with each result. */
+const endsStage: Record<WorkflowEvent['kind'], Stage[]> = {
+  routed: ['work'],
+  worked: ['work'],
+  asked: ['work'],
+  handed_up: ['work'],
+  answered: ['question'],
+  unanswered: ['question'],
+  committed: ['seal'],
+  critic_passed: ['critique'],
+  gate_reached: ['gate'],
+  mended: ['mend'],
+  not_mended: ['mend'],
+  failed: ['work', 'critique'],
+  halted: ['work', 'seal', 'merge', 'mend'],
+  landed: ['merge'],
+  sent_back: ['merge'],
+  needs_review: ['critique', 'merge'],
+};
+
+function byWorkflow(issue: IssueState, event: WorkflowEvent, now: number): Move | Refusal {
+  if (!issue.stage || !endsStage[event.kind].includes(issue.stage) || issue.entry?.landing)
+    return refuse(issue, `its stage cannot end with "${event.kind}"`);
+  const move = afterStage(issue, event, now);
+  const counted = { ...move, changes: { ...move.changes, step: issue.step + 1 } };
+  return move.changes.status === 'finalized' ? overrule(issue, counted) : counted;
+}
+
+function afterStage(issue: Issue, event: WorkflowEvent, now: number): Move {
+  const { policy, words } = event;
+  const progress = 'author' in event ? { ...issue.progress, ...event.author } : issue.progress;
+  const { agent, answers = 0, problem } = progress;
+  const hasQueenAbove = policy.queens.length > 0 && !policy.queens.includes(agent!);
+  const to = (stage: Stage, more?: Partial<Progress>) => ({ ...at(stage), progress: { ...progress, ...more } });
+  const askPerson = (reason: string): Move => ({
+    changes: { ...to('answer'), reason },
+    log: [{ type: 'blocked', data: { reason }, agent }],
+  });
+
+  switch (event.kind) {
+    case 'routed': {
+      const { domain } = event;
+      return {
+        changes: { ...to('work', { routed: true }), domain },
+        log: [{ type: 'routed', data: { domain }, agent }],
+      };
+    }
+    case 'worked': {
+      const done = { ...progress, work: event.work, wantsReview: event.wantsReview };
+      const detour = policy.hasCritic ? 'critique' : whyReview(done, policy) && 'gate';
+      const next: Move = detour ? { changes: at(detour) } : land({ ...issue, progress: done });
+      const chosen: LogEntry[] = event.winner ? [{ type: 'candidate_chosen', data: event.winner, agent }] : [];
+      return {
+        changes: { ...next.changes, progress: done, summary: words },
+        attempt: { ...next.attempt, outcome: 'success', summary: words, agent },
+        log: [...chosen, ...(next.log ?? [])],
+      };
+    }
+    case 'asked':
+      return hasQueenAbove && answers < MOST_ANSWERS
+        ? { changes: { ...to('question'), reason: words } }
+        : askPerson(words);
+    case 'answered':
+      return { changes: to('work', { answers: answers + 1 }) };
+    case 'unanswered':
+      return askPerson(issue.reason ?? '');
+    case 'handed_up':
+      if (!hasQueenAbove) return escalate(`${agent} handed it up: ${shorten(words)}`, { progress });
+      return {
+        changes: { ...at('work'), progress: { ...retried(progress), handedUp: true } },
+        attempt: { outcome: 'interrupted', summary: words },
+      };
+    case 'committed':
+      // To queue a worktree as it stands is also to approve it.
+      return { changes: to('gate', { work: event.work, approved: event.work.commit, mends: undefined }) };
+    case 'critic_passed':
+      return { changes: to('gate') };
+    case 'gate_reached': {
+      const why = whyReview(progress, policy);
+      return why ? holdForReview(issue, `It needs a review, because ${why}.`) : land(issue);
+    }
+    case 'mended':
+      return { changes: to('gate', { ...withMend(progress), work: event.work, host: event.host, problem: undefined }) };
+    case 'not_mended': {
+      const cause = problem!.kind === 'forbidden' ? 'directive' : 'refinery';
+      const reason = `${problem!.reason} ${event.reason ?? ''}`.trim();
+      return climbLadder(issue, { cause, reason, evidence: problem!.evidence }, policy, now);
+    }
+    case 'failed':
+      return climbLadder(issue, event, policy, now);
+    case 'halted':
+      return escalate(event.reason);
+    default:
+      return afterLanding(issue, event);
+  }
+}
+
+/** Retry twice, switch agent twice, escalate. */
+function climbLadder(issue: Issue, { cause, reason, evidence }: Failure, { ladder }: Policy, now: number): Move {
+  const progress = { ...issue.progress, failures: [...issue.progress.failures, now] };
+  const attempt = { outcome: 'failure', summary: reason, cause, evidence } as const;
+  const { attempt: number, agent } = progress;
+  const failed: LogEntry = { type: 'attempt_failed', data: { attempt: number, cause, reason }, agent };
+  const step = nextStep(progress.failures, ladder);
+  if (step === 'escalate') {
+    const move = escalate(`${whyEscalated(progress.failures, ladder)} Last: ${reason}`, { progress });
+    return { ...move, attempt, log: [failed, ...move.log!] };
+  }
+  const next = step === 'retry' ? retried(progress) : switched(progress);
+  const type = step === 'retry' ? 'retry' : 'agent_switch';
+  return {
+    changes: backToWork(next),
+    attempt,
+    log: [failed, { type, data: { attempt: next.attempt }, agent: next.agent }],
+  };
+}
+
+function whyReview({ work, approved, wantsReview }: Progress, { reviewAll }: Policy): string | undefined {
+  if (approved === (work?.commit ?? 'report')) return undefined;
+  return wantsReview ? 'its agent asked for approval' : work && reviewAll;
+}
+
+/** A report has nothing to land, and ends here. */
+function land(issue: Issue): Move {
+  const { work } = issue.progress;
+  return work
+    ? { changes: at('merge'), log: [{ type: 'queued', data: { commit: work.commit } }] }
+    : finalize(issue, null);
+}
+
+function afterLanding(issue: Issue, result: LandingResult): Move {
+  if (result.kind === 'landed') return finalize(issue, result.commit);
+  if (result.kind === 'needs_review') return holdForReview(issue, result.reason);
+  const { problem } = result;
+  return {
+    changes: { ...at('mend'), progress: { ...issue.progress, problem } },
+    log: [{ type: 'sent_back', data: { kind: problem.kind, reason: problem.reason } }],
+  };
+}
+
+function byHive(issue: IssueState, event: HiveMove, now: number): Move | Refusal {
+  const { stage, status, deadline, children } = issue;
+  const isOver = hasEnded(status);
+  // An issue that is landing at this very moment has made it.
+  const mayEscalate = !isOver && issue.type !== 'epic' && stage !== 'escalated' && !issue.entry?.landing;
+  switch (event.kind) {
+    case 'claim': {
+      const { owner, wait } = event;
+      if (isOver || issue.type === 'epic' || (issue.owner ?? owner) !== owner)
+        return refuse(issue, 'it cannot be claimed');
+      // It goes back to the ready queue, and needs no workflow until it comes out of that again.
+      if (status === 'open' && wait && (stage === null || wait.cause === 'blockers'))
+        return { changes: { owner: null, stage: null } };
+      // In the merge queue the epoch is what the refinery holds it by, and the workflow has written nothing since.
+      const epoch = issue.entry ? issue.epoch : issue.epoch + 1;
+      return {
+        changes: { owner, epoch, stage: stage ?? 'work', target_branch: issue.base },
+        log: stage === null ? [{ type: 'claimed', data: { waited_ms: now - event.admittedAt } }] : [],
+        stopsAgents: true,
+      };
+    }
+    case 'assigned':
+      if (stage !== 'work') return refuse(issue, 'it needs no worker');
+      return { changes: { status: 'in_progress', progress: { ...issue.progress, agent: event.agent } } };
+    case 'deadline_passed':
+      if (!mayEscalate || deadline === null || deadline > now) return STAY;
+      return overrule(issue, escalate(`It missed its deadline, ${isoTime(deadline)}.`));
+    case 'child_left':
+      return !isOver && children.ended > 0 && children.unfinished === 0 ? overrule(issue, finalize(issue, null)) : STAY;
+    case 'released':
+      return isOver ? { changes: { owner: null } } : STAY;
+    case 'workflow_gone': {
+      if (stage === null) return { changes: { owner: null } };
+      if (event.ending && mayEscalate) return overrule(issue, escalate(event.ending, { owner: null }));
+      const reason = 'its workflow was gone, and starts again from the ledger';
+      return { changes: { owner: null }, log: [{ type: 'repaired', data: { reason } }], signals: true };
+    }
+  }
+}
+
+/** A move by anyone but the issue's workflow. The new epoch voids the claims of the workflow and of the refinery. */
+function overrule({ epoch }: Issue, move: Move): Move {
+  return { ...move, changes: { ...move.changes, epoch: epoch + 1 }, stopsAgents: true, signals: true };
+}
+
+function refuse({ id, status, stage }: Issue, rule: string): Refusal {
+  return { refused: `${id} is ${status}${stage === 'review' ? ' and waits for review' : ''}: ${rule}.` };
+}
+
+const at = (stage: Stage, reason: string | null = null) => ({ stage, status: statusAt[stage], reason });
+
+const backToWork = (progress: Progress): Partial<Issue> => ({ ...at('work'), status: 'open', progress });
+
+function holdForReview({ progress }: Issue, reason: string): Move {
+  return { changes: at('review', reason), log: [{ type: 'review', data: { reason }, agent: progress.agent }] };
+}
+
+function escalate(reason: string, more?: Partial<Issue>): Move {
+  return {
+    changes: { ...at('escalated', reason), ...more },
+    attempt: { outcome: 'interrupted', summary: reason },
+    log: [{ type: 'escalated', data: { reason } }],
+    message: { from: HIVE, to: PERSON, type: 'escalate', result: reason },
+  };
+}
+
+/** `commit` is null for an issue that changed nothing: a report, or an epic. */
+function finalize({ type, title, progress }: Issue, commit: string | null): Move {
+  return {
+    changes: { status: 'finalized', stage: null, reason: null, paused: false, commit },
+    attempt: { outcome: 'success', landed: true },
+    log: [
+      type === 'epic'
+        ? { type: 'epic_ended', data: { title } }
+        : { type: 'finalized', data: { commit }, agent: progress.agent },
+    ],
+  };
+}

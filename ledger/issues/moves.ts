@@ -1,0 +1,52 @@
+// Stores what `transition` returns. Every change of an issue's status, stage, owner or progress comes through here.
+import { busyStages, hasEnded, type Claim, type Issue, type IssueState } from '../../domain/issues/issue.js';
+import type { IssueEvent, Move, Refusal } from '../../domain/issues/moves.js';
+import { transition } from '../../domain/issues/transition.js';
+import { CHANGED, workflowId } from '../../domain/names.js';
+import { sendMessage } from '../agents/messages.js';
+import { abandonRuns } from '../agents/runs.js';
+import { wakeAll } from '../agents/waiters.js';
+import { record } from '../events.js';
+import { dequeue, enqueue } from '../landing/queue.js';
+import type { Ledger } from '../ledger.js';
+import { post, wake } from '../outbox.js';
+import { endAttempt } from './attempts.js';
+import { hasStartedDependent } from './dependencies.js';
+import { changeIssue, claimed, getIssue } from './issues.js';
+import { issueState } from './state.js';
+
+/** One transaction. Gives the issue as it then stands. */
+export function moveIssue(ledger: Ledger, id: string, event: IssueEvent): Issue | Refusal {
+  return ledger.transaction(() => {
+    const issue = issueState(ledger, getIssue(ledger, id));
+    const move = transition(issue, event, Date.now());
+    return 'refused' in move ? move : store(ledger, issue, move);
+  });
+}
+
+/** Does nothing if someone else has moved the issue since the claim. */
+export function moveClaimed(ledger: Ledger, claim: Claim, event: IssueEvent): void {
+  ledger.transaction(() => claimed(ledger, claim) && moveIssue(ledger, claim.id, event));
+}
+
+function store(ledger: Ledger, before: IssueState, move: Move): Issue {
+  const after = Object.keys(move.changes).length > 0 ? changeIssue(ledger, before, move.changes) : before;
+  const workflow = workflowId(ledger.project, 'issue', after.id);
+  if (move.stopsAgents) abandonRuns(ledger, workflow);
+  if (move.attempt) endAttempt(ledger, before, move.attempt);
+  for (const { type, data, agent } of move.log ?? []) record(ledger, type, data, { issue: after.id, agent });
+  if (move.message) sendMessage(ledger, after, move.message);
+  if (after === before) return after;
+
+  if (after.stage === 'merge' && before.stage !== 'merge') enqueue(ledger, after.id);
+  if (before.entry && after.stage !== 'merge') dequeue(ledger, after.id);
+  if (before.entry && move.signals) wake(ledger, 'refinery');
+  const isBusy = ({ stage }: Issue) => busyStages.includes(stage!);
+  if (move.signals || (!isBusy(after) && !hasEnded(before.status))) wake(ledger, 'dispatch');
+  if (move.signals && (after.owner !== null || after.stage !== null)) post(ledger, workflow, CHANGED, after.epoch);
+  if (hasEnded(after.status) && !hasEnded(before.status)) {
+    if (hasStartedDependent(ledger, after.id)) wakeAll(ledger);
+    if (after.parent) moveIssue(ledger, after.parent, { by: 'hive', kind: 'child_left' });
+  }
+  return after;
+}

@@ -1,0 +1,53 @@
+// Fetches what `transition` and `whyWaiting` decide on.
+import type { Config } from '../../domain/config.js';
+import { hasEnded, type Issue, type IssueState } from '../../domain/issues/issue.js';
+import { QUEUE_PER_SLOT, type HiveState } from '../../domain/issues/waiting.js';
+import { totalSlots } from '../agents/hosts.js';
+import { dayOverBudget } from '../agents/usage.js';
+import { activeHolds } from '../holds.js';
+import { branches } from '../landing/branches.js';
+import { findEntry, listQueue, queueLength } from '../landing/queue.js';
+import type { Ledger } from '../ledger.js';
+import { getProject } from '../projects.js';
+import { unfinishedBlockers } from './dependencies.js';
+import { countAt, countChildren, getIssue, withEpics } from './issues.js';
+
+export function issueState(ledger: Ledger, issue: Issue): IssueState {
+  const line = withEpics(ledger, issue);
+  const isOpenEpic = issue.type === 'epic' && !hasEnded(issue.status);
+  return {
+    ...issue,
+    base: line.find(({ target_branch }) => target_branch)?.target_branch ?? null,
+    blockers: line.flatMap(({ id }) => unfinishedBlockers(ledger, id)),
+    pausedEpic: line.slice(1).find(({ paused }) => paused)?.id,
+    children: isOpenEpic ? countChildren(ledger, issue.id) : { ended: 0, unfinished: 0 },
+    entry: issue.stage === 'merge' ? findEntry(ledger, issue.id) : undefined,
+  };
+}
+
+/** The issues in the merge queue, oldest first. */
+export const queuedIssues = (ledger: Ledger): IssueState[] =>
+  listQueue(ledger).map(({ issue }) => issueState(ledger, getIssue(ledger, issue)));
+
+export function hiveState(ledger: Ledger, { settings, target }: Config & { target: string }): HiveState {
+  const { paused, dispatching, mode, mode_before } = getProject(ledger);
+  const slots = totalSlots(ledger, settings.max_agents);
+  const inQueue = queueLength(ledger);
+  // Work that waits for a blocker must not keep that blocker out. To look costs time, and matters only past the limit.
+  const isLong = inQueue > QUEUE_PER_SLOT * slots;
+  return {
+    project: ledger.project,
+    target,
+    paused,
+    dispatching,
+    mode,
+    modeBefore: mode_before,
+    holds: activeHolds(ledger),
+    overBudget: dayOverBudget(ledger, settings),
+    slots,
+    reviews: countAt(ledger, 'review'),
+    maxReviews: settings.max_pending_reviews,
+    queued: isLong ? queuedIssues(ledger).filter(({ blockers }) => blockers.length === 0).length : inQueue,
+    redCommits: Object.fromEntries(branches.list(ledger).map(({ id, red }) => [id, red])),
+  };
+}
