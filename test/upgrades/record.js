@@ -1,14 +1,13 @@
 // `npm run fixtures` records this version's fixtures. Those of a released version are never recorded again.
-import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { hostname, tmpdir } from 'node:os';
+import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
-import { historyToJSON } from '@temporalio/common/proto-utils';
 import Database from 'libsql';
 import { homeProject, Host } from '../support/hosts.js';
 import { project, until } from '../support/project.js';
 import { ringUntilContinued, temporalOf } from '../support/temporal.js';
-import { fixturesFolder, packageRoot, version } from './fixtures.js';
+import { fixturesFolder, version } from './fixtures.js';
+import { savedHistory, tracesIn } from './traces.js';
 
 const plan = {
   issues: [
@@ -84,15 +83,6 @@ async function firstWorkflows(shop) {
   return handles;
 }
 
-async function savedHistory(handle) {
-  const anonymous = (text) => text.replaceAll(process.env.TEST_ROOT, '').replaceAll(`@${hostname()}`, '@example');
-  const history = JSON.parse(historyToJSON(await handle.fetchHistory()), (key, value) => {
-    if (typeof value !== 'string') return value;
-    return key === 'data' ? btoa(anonymous(atob(value))) : anonymous(value);
-  });
-  return Buffer.from(JSON.stringify(history));
-}
-
 async function histories(shop, issues, home) {
   const { issue, dispatch, ...others } = await firstWorkflows(shop);
   const { host, introduction } = await firstWorkflows(home);
@@ -114,14 +104,6 @@ function ledger(shop) {
   return readFileSync(copy);
 }
 
-/** What a fixture gives away of the machine that recorded it, also inside its payloads. */
-function tracesIn(bytes) {
-  const text = bytes.toString('latin1');
-  const payloads = [...text.matchAll(/"data": ?"([\w+/=]+)"/g)].map(([, data]) => Buffer.from(data, 'base64'));
-  const all = [text, ...payloads].join('\n');
-  return [packageRoot, `${tmpdir()}/`, process.env.TEST_ROOT, `@${hostname()}`].filter((trace) => all.includes(trace));
-}
-
 test(`the fixtures of ${version} are recorded`, async () => {
   const shop = openShop();
   const files = await histories(shop, ...(await Promise.all([work(shop), workOnHost()])));
@@ -136,7 +118,8 @@ test(`the fixtures of ${version} are recorded`, async () => {
   ).toEqual([]);
 
   const folder = join(fixturesFolder, version);
-  rmSync(folder, { recursive: true, force: true });
   mkdirSync(folder, { recursive: true });
+  // The subfolder is record-running.js's.
+  for (const name of readdirSync(folder)) if (name.endsWith('.gz')) rmSync(join(folder, name));
   for (const [name, bytes] of Object.entries(files)) writeFileSync(join(folder, `${name}.gz`), gzipSync(bytes));
 }, 600_000);
