@@ -1,0 +1,131 @@
+// Drives hive only through its command line, its library and Temporal's client, which later releases must keep.
+import { readFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { historyToJSON } from '@temporalio/common/proto-utils';
+import { project, put, until } from '../support/project.js';
+import { temporalOf } from '../support/temporal.js';
+import { fixtures, fixturesFolder } from './fixtures.js';
+import { unpack } from './snapshot.js';
+
+/**
+ * How each issue must end. `lines` is the file that lands, to which each run of a worker or the refinery's agent has
+ * added whether it came before or after the upgrade. `waits` is the status in which the issue must wait for a person.
+ */
+const EXPECTED = {
+  landed: { lines: ['before'], attempts: ['success'] },
+  work: { lines: ['before', 'after'], attempts: ['success'] },
+  limited: { lines: ['before', 'after'], attempts: ['success'] },
+  deadline: { lines: ['before', 'after'], attempts: ['success'] },
+  candidates: { lines: ['before', 'after'], attempts: ['success'] },
+  outbox: { lines: ['before', 'after'], attempts: ['success'] },
+  question: { lines: ['before', 'after'], attempts: ['success'] },
+  // Its last attempt had failed, and counts as a success once a person has merged its worktree.
+  seal: { lines: ['before', 'before'], attempts: ['failure', 'success'] },
+  critique: { lines: ['before'], attempts: ['success'] },
+  gate: { lines: ['before'], attempts: ['success'] },
+  testing: { lines: ['before'], attempts: ['success'] },
+  queued: { lines: ['before'], attempts: ['success'] },
+  red: { lines: ['before', 'before', 'after'], attempts: ['success'] },
+  conflict: { lines: ['before', 'by a person', 'before', 'after'], attempts: ['success'] },
+  dependent: { lines: ['after'], attempts: ['success'] },
+  planned: { lines: ['after'], attempts: ['success'] },
+  paused: { waits: 'in_progress', lines: ['before', 'after'], attempts: ['success'] },
+  answer: { waits: 'blocked', lines: ['before', 'after'], attempts: ['success'] },
+  review: { waits: 'done', lines: ['before'], attempts: ['success'] },
+  escalated: { waits: 'escalated', lines: ['before', 'before', 'after'], attempts: ['failure', 'failure', 'success'] },
+  // Its deadline passed while nothing ran.
+  overdue: { waits: 'escalated', lines: ['before', 'after'], attempts: ['interrupted', 'success'] },
+  // Its second failure uses up the ladder only if the one from before the upgrade still counts.
+  retried: {
+    waits: 'escalated',
+    lines: ['before', 'before', 'after', 'after'],
+    attempts: ['failure', 'failure', 'success'],
+  },
+};
+
+const linesOf = (text) => text.trimEnd().split('\n');
+
+async function actAsPerson(shop, { issues, plan }) {
+  await shop.call('resume', { id: issues.paused });
+  await shop.call('tell', { id: issues.answer, text: 'Teal.' });
+  await shop.call('finalizeIssue', { id: issues.review });
+  for (const name of ['escalated', 'overdue', 'retried']) await shop.call('retryIssue', { id: issues[name] });
+  await shop.call('approvePlan', { id: plan });
+}
+
+/** The events of the saved execution, through each continue-as-new. */
+async function eventsOf(temporal, { workflowId, runId }) {
+  const { events } = JSON.parse(historyToJSON(await temporal.workflow.getHandle(workflowId, runId).fetchHistory()));
+  const next = events.at(-1).workflowExecutionContinuedAsNewEventAttributes?.newExecutionRunId;
+  return next ? [...events, ...(await eventsOf(temporal, { workflowId, runId: next }))] : events;
+}
+
+/** Temporal fails a task in this way when a signal arrives just as its workflow ends, and then runs the task again. */
+const isLateSignal = ({ cause }) => cause === 'WORKFLOW_TASK_FAILED_CAUSE_UNHANDLED_COMMAND';
+
+async function expectSameExecutions(temporal, workflows) {
+  for (const [name, saved] of Object.entries(workflows)) {
+    const latest = temporal.workflow.getHandle(saved.workflowId);
+    const isLasting = name === 'dispatch' || name === 'refinery';
+    if (!isLasting) await until(async () => (await latest.describe()).status.name !== 'RUNNING');
+    const { runId, status } = await latest.describe();
+    const events = await eventsOf(temporal, saved);
+    const starts = events.flatMap((event) => event.workflowExecutionStartedEventAttributes ?? []);
+    const failures = events.flatMap((event) => event.workflowTaskFailedEventAttributes ?? []);
+    expect({
+      name,
+      status: status.name,
+      isSavedExecution: starts.some(({ originalExecutionRunId }) => originalExecutionRunId === runId),
+      failedTasks: failures.filter((failure) => !isLateSignal(failure)),
+    }).toEqual({ name, status: isLasting ? 'RUNNING' : 'COMPLETED', isSavedExecution: true, failedTasks: [] });
+  }
+}
+
+test.each(fixtures('.tar'))(
+  'the workflows in $name go on from every stage, and each issue lands once',
+  async (saved) => {
+    const ids = JSON.parse(readFileSync(join(fixturesFolder, dirname(saved.name), 'ids.json'), 'utf8'));
+    const shop = project({ embedded: true });
+    unpack(saved.read(), shop.stage);
+    put(join(shop.stage, 'upgraded'), '');
+    await shop.hive('start');
+
+    for (const [name, id] of Object.entries(ids.issues)) await shop.reaches(id, EXPECTED[name].waits ?? 'finalized');
+    expect(await shop.call('showPlan', { id: ids.plan })).toMatchObject({ state: 'proposed' });
+    expect(await shop.show(ids.issues.paused)).toMatchObject({ paused: true });
+    expect(await shop.show(ids.issues.deadline)).toMatchObject({ deadline: '2100-01-01T00:00:00.000Z' });
+    await actAsPerson(shop, ids);
+
+    const planned = (await shop.call('listIssues')).find(({ title, type }) => title === 'planned' && type !== 'epic');
+    const issues = { ...ids.issues, planned: planned.id };
+    const found = {};
+    for (const [name, id] of Object.entries(issues)) {
+      const { attempts } = await shop.reaches(id, 'finalized');
+      found[name] = {
+        lines: linesOf(shop.git('show', `HEAD:${name}.txt`)),
+        attempts: attempts.map(({ outcome }) => outcome),
+      };
+    }
+    expect(found).toEqual(
+      Object.fromEntries(Object.entries(EXPECTED).map(([name, { lines, attempts }]) => [name, { lines, attempts }])),
+    );
+    const landed = shop.landed();
+    expect(landed.toSorted()).toEqual(Object.values(issues).toSorted());
+    expect(landed.indexOf(issues.dependent)).toBeGreaterThan(landed.indexOf(issues.work));
+    expect(shop.git('status', '--porcelain')).toBe('');
+
+    await expectSameExecutions(await temporalOf(shop), ids.workflows);
+    expect(await shop.call('showVote', { id: ids.vote })).toMatchObject({
+      approved: true,
+      votes: [
+        { agent: 'quick-voter', reason: 'before' },
+        { agent: 'slow-voter', reason: 'after' },
+      ],
+    });
+    expect(await shop.call('flockStatus', { id: ids.flock })).toMatchObject({ rounds: 3, ended_by: 'max_rounds' });
+    const turnsOf = async (member) =>
+      linesOf((await shop.call('readArtifact', { id: ids.flock, path: `${member}.txt` })).text);
+    expect(await turnsOf(0)).toEqual(['1 before', '2 before', '3 after']);
+    expect(await turnsOf(1)).toEqual(['1 before', '2 after', '3 after']);
+  },
+);
