@@ -26,6 +26,8 @@ const WIND_DOWN_MS = 5 * SECOND;
 export interface ServeOptions {
   /** It runs for a plan, a vote or a swarm alone, and starts no issue. */
   held: boolean;
+  /** What tells it from the project's earlier workers, if its pid does not. */
+  name?: string;
   execute: ExecuteRun;
   signal: AbortSignal;
   say: (text: string) => void;
@@ -41,7 +43,7 @@ export async function serve(services: Services, temporal: Temporal, options: Ser
   setDispatching(ledger, !options.held);
   retryHeldWork(ledger);
 
-  const identity = `${process.pid}${HOME_IDENTITY}`;
+  const identity = `${options.name ?? process.pid}${HOME_IDENTITY}`;
   const searchable = await prepareNamespace(context, temporal);
   const pollers = await Promise.all([
     homePoller(context, temporal, identity, homeActivities(services, { client, searchable })),

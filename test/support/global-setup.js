@@ -3,22 +3,27 @@ import { execFileSync } from 'node:child_process';
 import { mkdirSync, mkdtempSync, realpathSync, symlinkSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { buildInProcess } from './in-process/build.js';
 
-export default function setUp() {
+export default async function setUp() {
+  await buildInProcess();
   const root = realpathSync(mkdtempSync(join(tmpdir(), 'hive-tests-')));
-  const [keeper, bin] = [join(root, 'keeper'), join(root, 'bin')];
+  // An idle project keeps the server running.
+  const [idleProject, bin] = [join(root, 'idle'), join(root, 'bin')];
   const identity = Object.fromEntries(
     ['AUTHOR_NAME', 'AUTHOR_EMAIL', 'COMMITTER_NAME', 'COMMITTER_EMAIL'].map((part) => [`GIT_${part}`, 'tests']),
   );
   // The user's own environment, so that Temporal is installed in their cache once; but no setting of theirs.
   const own = Object.entries(process.env).filter(([name]) => !/^(GIT_|HIVE_(?!TEMPORAL_BIN|OWNER_))/.test(name));
   const settings = { HIVE_HOME: join(root, 'home'), HIVE_BACKEND: 'command', HIVE_AGENT_COMMAND: 'true' };
-  const env = { ...Object.fromEntries(own), ...identity, ...settings, GIT_CONFIG_GLOBAL: '/dev/null' };
-  const run = (program, ...args) => execFileSync(program, args, { cwd: keeper, env, encoding: 'utf8' });
+  // With the memory that hive allows a server for a few projects, one for hundreds would mostly collect garbage.
+  const memory = { GOGC: '400', GOMEMLIMIT: '1GiB' };
+  const env = { ...Object.fromEntries(own), ...identity, ...settings, ...memory, GIT_CONFIG_GLOBAL: '/dev/null' };
+  const run = (program, ...args) => execFileSync(program, args, { cwd: idleProject, env, encoding: 'utf8' });
   const hive = (...args) =>
     JSON.parse(run(process.execPath, join(process.cwd(), 'dist', 'hive.js'), '--json', ...args));
 
-  for (const folder of [keeper, bin]) mkdirSync(folder);
+  for (const folder of [idleProject, bin]) mkdirSync(folder);
   run('git', 'init', '--quiet');
   run('git', 'commit', '--quiet', '--allow-empty', '--message', 'Start');
   const { temporal } = hive('start');

@@ -4,9 +4,12 @@ import { existsSync, mkdirSync, mkdtempSync, readFileSync, writeFileSync } from 
 import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
-import { execa } from 'execa';
-import { stringify } from 'smol-toml';
-import * as library from '../../client/index.js';
+
+const { execa } = await globalThis.importOnce('execa');
+const { stringify } = await globalThis.importOnce('smol-toml');
+/** The exports of in-process/index.js. */
+export const inProcess = await globalThis.importOnce(new URL('../../dist/dev-tests.js', import.meta.url).href);
+const { library } = inProcess;
 
 export const hiveProgram = fileURLToPath(new URL('../../dist/hive.js', import.meta.url));
 const agentCommand = `sh '${fileURLToPath(new URL('agent.sh', import.meta.url))}'`;
@@ -80,11 +83,21 @@ export class Project {
     if (commit) this.commit({ 'README.md': 'A shop.\n', ...files }, 'Start');
     afterTest(async () => {
       this.opened?.close();
-      await library.stopAll({ env: this.env });
+      await this.inScope(() => library.stopAll({ env: this.env }));
     });
   }
 
-  /** The raw result of a command: `{ stdout, stderr, exitCode }`, from a promise that is also the process. */
+  inScope(work) {
+    return inProcess.inScope({ process: { env: this.env }, parts: this.parts }, work);
+  }
+
+  /** Runs a command of the command line in this process, and gives `{ stdout, stderr, exitCode }`. */
+  command(args, { env } = {}) {
+    const options = { env: { ...this.env, ...env }, parts: this.parts, timeout: PATIENCE_MS };
+    return inProcess.runCommand(['--project', this.root, ...args], options);
+  }
+
+  /** The same from the built program, as a promise that is also its process. That costs a third of a second. */
   cli(args, options = {}) {
     const env = { ...this.env, ...options.env };
     return execa(process.execPath, [hiveProgram, ...args], {
@@ -98,14 +111,14 @@ export class Project {
 
   /** The JSON of a command that must succeed. */
   async hive(...args) {
-    const { stdout, stderr, exitCode } = await this.cli(['--json', ...args]);
+    const { stdout, stderr, exitCode } = await this.command(['--json', ...args]);
     if (exitCode !== 0) throw new Error(`hive ${args.join(' ')} exited with ${exitCode}: ${stderr}`);
     return JSON.parse(stdout);
   }
 
   /** `hive run`: its JSON, with the exit code, which must be 0 or 3. */
   async run(...args) {
-    const { stdout, stderr, exitCode, timedOut } = await this.cli(['--json', 'run', ...args], { timeout: PATIENCE_MS });
+    const { stdout, stderr, exitCode, timedOut } = await this.command(['--json', 'run', ...args]);
     // It answers the timeout's signal with an orderly exit.
     if (timedOut) throw new Error(`hive run never ended: ${stdout}`);
     if (exitCode !== 0 && exitCode !== 3)
@@ -115,8 +128,10 @@ export class Project {
 
   /** Calls a function of the library in this process, which is quicker where a test polls or files many issues. */
   call(name, input) {
-    this.opened ??= library.openHive({ project: this.root, env: this.env });
-    return library[name](this.opened, input);
+    return this.inScope(() => {
+      this.opened ??= library.openHive({ project: this.root, env: this.env });
+      return library[name](this.opened, input);
+    });
   }
 
   /** Files an issue whose agent runs the shell script, and gives its id. Without one, it writes `ID.txt`. */

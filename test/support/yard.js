@@ -27,6 +27,7 @@ class Yard extends Project {
   /** `tests` is the shell script that the test command runs. */
   constructor({ tests = NO_BAD_FILES, settings, ...options } = {}) {
     super({ ...options, settings: { test_command: recorded(tests), ...settings } });
+    this.parts = {};
   }
 
   /** The lines of a file in $STAGE. `tested` and `green` list commits. */

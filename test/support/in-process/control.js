@@ -1,0 +1,16 @@
+// Stands in for workers/control.ts. Where the scope has `parts`, the worker runs in this process, with those parts.
+import * as real from '../../../workers/control.js';
+import { currentScope } from './scope.js';
+
+export * from '../../../workers/control.js';
+
+export async function ensureWorker(location, how) {
+  const { parts } = currentScope();
+  return parts ? (await import('./worker.js')).ensureWorker(location, how, parts) : real.ensureWorker(location, how);
+}
+
+export async function stopWorker(location, ledger) {
+  const wasRunning = currentScope().parts && (await (await import('./worker.js')).stopWorker(location));
+  // The real one finds the project's lock free, and so only ends what the agents left.
+  return (await real.stopWorker(location, ledger)) || Boolean(wasRunning);
+}

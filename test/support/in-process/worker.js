@@ -1,0 +1,89 @@
+// A project's worker in this process: what workers/worker.ts does around `serve`, without its lock and its own server.
+import { randomUUID } from 'node:crypto';
+import { appendFileSync, rmSync } from 'node:fs';
+import { format } from 'node:util';
+import { executeRun } from '../../../activities/agents/execute.js';
+import { isQuiet } from '../../../activities/quiet.js';
+import { getProject } from '../../../ledger/projects.js';
+import { writeJson } from '../../../system/files.js';
+import { runGitWith } from '../../../system/git/git.js';
+import { invokeGit } from '../../../system/git/invoke.js';
+import { openRepository } from '../../../system/git/repository.js';
+import { identify } from '../../../system/processes/identity.js';
+import { configStamp, loadConfig } from '../../../workers/files/config.js';
+import { endLeftovers } from '../../../workers/leftovers.js';
+import { every, repeat } from '../../../workers/loops.js';
+import { contextOf, openProject } from '../../../workers/project.js';
+import { serve } from '../../../workers/serve.js';
+import { connect } from '../../../workers/temporal/connection.js';
+import { installRuntime } from '../../../workers/temporal/pollers.js';
+import { withoutSecrets, workerPath } from '../../../workers/worker-record.js';
+import { inScope } from './scope.js';
+import { shareWorkflowThread } from './workflow-thread.js';
+
+const IDLE_CHECK_MS = 100;
+
+installRuntime();
+shareWorkflowThread();
+// `invokeGit` keeps the environment of its first call, which would be the first project's.
+const noScope = { process: { env: {} } };
+runGitWith((cwd, args, options) => {
+  const env = { ...process.env, ...options.env };
+  return inScope(noScope, () => invokeGit(cwd, args, { ...options, env }));
+});
+
+/** By the path of their record. */
+const workers = new Map();
+
+async function work(location, { held, env, say }, parts, stop, onReady) {
+  const { ledger } = openProject(location.root, env);
+  const context = contextOf(location, ledger, loadConfig(location, env));
+  const { execute = executeRun, repository = openRepository(context) } = parts;
+  const { signal } = stop;
+  const temporal = await connect({ address: env.TEMPORAL_ADDRESS, namespace: 'default', ui_url: null });
+  const record = { ...identify(process.pid), config: withoutSecrets(context), configStamp: configStamp(context) };
+  const leaveIfIdle = () => !getProject(ledger).dispatching && isQuiet(ledger, context) && stop.abort();
+  try {
+    await serve({ context, ledger, repository }, temporal, {
+      ...{ name: randomUUID(), held, execute, signal, say },
+      onReady() {
+        writeJson(workerPath(location, 'worker.json'), { ...record, state: 'ready', temporal: temporal.endpoint });
+        onReady();
+        void repeat('look for work', signal, every(IDLE_CHECK_MS, signal), leaveIfIdle);
+      },
+      onStopping() {},
+    });
+  } finally {
+    await endLeftovers(context, ledger);
+    await temporal.connection.close();
+  }
+}
+
+/** Tells whether this call started it. */
+export async function ensureWorker(location, how, parts) {
+  const record = workerPath(location, 'worker.json');
+  while (workers.get(record)?.stop.signal.aborted) await workers.get(record).ended;
+  if (workers.has(record)) return workers.get(record).ready.then(() => false);
+
+  const log = (...words) => appendFileSync(workerPath(location, 'worker.log'), `${format(...words)}\n`);
+  const scope = { process: { env: { ...how.env } }, console: { log, warn: log, error: log } };
+  const worker = { stop: new AbortController() };
+  worker.ready = new Promise((resolve, reject) => {
+    worker.ended = inScope(scope, () => work(location, how, parts, worker.stop, resolve)).finally(() => {
+      // This process lives on, so the record would go on saying that the worker runs.
+      rmSync(record, { force: true });
+      workers.delete(record);
+    });
+    worker.ended.then(resolve, reject);
+  });
+  workers.set(record, worker);
+  return worker.ready.then(() => true);
+}
+
+/** Tells whether one was running. */
+export async function stopWorker(location) {
+  const worker = workers.get(workerPath(location, 'worker.json'));
+  worker?.stop.abort();
+  await worker?.ended;
+  return worker !== undefined;
+}
