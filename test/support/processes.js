@@ -1,9 +1,8 @@
 // A project's own processes, known by the variable STAGE that they all inherit.
-import { execFileSync } from 'node:child_process';
-import { isAlive, until } from './project.js';
+import { isAlive, output, until } from './project.js';
 
 export function processesOf(project, pattern = /./) {
-  return execFileSync('ps', ['axeww', '-o', 'pid=,command='], { encoding: 'utf8', maxBuffer: Infinity })
+  return output('ps', ['axeww', '-o', 'pid=,command='])
     .split('\n')
     .filter((line) => `${line} `.includes(` STAGE=${project.stage} `))
     .filter((line) => pattern.test(line.replace(/ [A-Z_]+=.*/, '')))

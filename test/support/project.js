@@ -1,5 +1,4 @@
 // A real repository with a hive of its own, driven through the built command line in an empty environment.
-import { execFileSync } from 'node:child_process';
 import { existsSync, mkdirSync, mkdtempSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -25,8 +24,15 @@ export async function until(look) {
   throw new Error(`This never came true: ${look}`);
 }
 
+/** What a program prints, without the white space at its end. Throws if it fails. `options` are `cwd` and `env`. */
+export function output(program, args, options) {
+  const { status, stdout, stderr } = inProcess.spawnSync(program, args, options);
+  if (status !== 0) throw new Error(`${program} ${args.join(' ')} exited with ${status}: ${stderr}`);
+  return stdout.trimEnd();
+}
+
 export function isAlive(pid) {
-  const state = execFileSync('sh', ['-c', `ps -o stat= -p ${Number(pid)} || true`], { encoding: 'utf8' }).trim();
+  const state = inProcess.spawnSync('ps', ['-o', 'stat=', '-p', pid]).stdout.trim();
   return state !== '' && !state.startsWith('Z');
 }
 
@@ -41,6 +47,7 @@ export const afterTest = (cleanUp) => void cleanUps.push(cleanUp);
 afterEach(async () => {
   for (const cleanUp of cleanUps.splice(0).reverse()) await cleanUp();
 });
+afterAll(() => inProcess.stopGitProcess());
 
 const SETTINGS = {
   backend: 'command',
@@ -197,7 +204,7 @@ export class Project {
   }
 
   git(...args) {
-    return execFileSync('git', args, { cwd: this.root, env: this.env, encoding: 'utf8', stdio: 'pipe' }).trimEnd();
+    return output('git', args, { cwd: this.root, env: this.env });
   }
 
   write(path, content, mode) {
@@ -224,11 +231,7 @@ export class Project {
   }
 
   workerLog() {
-    return execFileSync(process.execPath, [hiveProgram, 'logs', '--daemon'], {
-      cwd: this.root,
-      env: this.env,
-      encoding: 'utf8',
-    });
+    return output(process.execPath, [hiveProgram, 'logs', '--daemon'], { cwd: this.root, env: this.env });
   }
 }
 

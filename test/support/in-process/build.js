@@ -1,17 +1,15 @@
-// Bundles index.js with hive's source. The bundle differs from the product in the two ways that are set here.
+// Bundles index.js with hive's source, and with the three stand-ins of this folder.
 import { fileURLToPath } from 'node:url';
 import * as esbuild from 'esbuild';
 
 const here = (file) => fileURLToPath(new URL(file, import.meta.url));
 
-/** The client starts and stops workers through control.js of this folder. */
-const ownControl = {
-  name: 'own control',
+/** Only the stand-in itself gets the real module. */
+const standIn = (filter, file) => ({
+  name: file,
   setup: (build) =>
-    build.onResolve({ filter: /\/workers\/control\.js$/ }, ({ importer }) =>
-      importer === here('control.js') ? undefined : { path: here('control.js') },
-    ),
-};
+    build.onResolve({ filter }, ({ importer }) => (importer === here(file) ? undefined : { path: here(file) })),
+});
 
 export const buildInProcess = () =>
   esbuild.build({
@@ -24,8 +22,7 @@ export const buildInProcess = () =>
     packages: 'external',
     format: 'esm',
     platform: 'node',
-    // `process` and `console` are those of scope.js.
     inject: [here('scope.js')],
-    plugins: [ownControl],
+    plugins: [standIn(/\/workers\/control\.js$/, 'control.js'), standIn(/^node:child_process$/, 'child-process.js')],
     logLevel: 'warning',
   });

@@ -4,13 +4,19 @@ import { currentScope } from './scope.js';
 
 export * from '../../../workers/control.js';
 
+/** Loaded on first use, since it brings Temporal's SDK. */
+let loaded;
+const inProcess = () => (loaded ??= import('./worker.js'));
+
+export const stopGitProcess = async () => (await loaded)?.stopGitProcess();
+
 export async function ensureWorker(location, how) {
   const { parts } = currentScope();
-  return parts ? (await import('./worker.js')).ensureWorker(location, how, parts) : real.ensureWorker(location, how);
+  return parts ? (await inProcess()).ensureWorker(location, how, parts) : real.ensureWorker(location, how);
 }
 
 export async function stopWorker(location, ledger) {
-  const wasRunning = currentScope().parts && (await (await import('./worker.js')).stopWorker(location));
+  const wasRunning = currentScope().parts && (await (await loaded)?.stopWorker(location));
   // The real one finds the project's lock free, and so only ends what the agents left.
   return (await real.stopWorker(location, ledger)) || Boolean(wasRunning);
 }

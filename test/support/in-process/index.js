@@ -9,6 +9,8 @@ import { inScope } from './scope.js';
 
 export * as library from '../../../client/index.js';
 export { resultSchemas } from '../../../domain/agents/results.js';
+export { spawnSync } from './child-process.js';
+export { stopGitProcess } from './control.js';
 export { inScope };
 
 function collector() {

@@ -1,4 +1,5 @@
 // Gives each command and worker that runs in this process an environment, an output and an exit code of its own.
+// In the bundle, every use of the globals `process` and `console` goes to the two that are exported here.
 import { AsyncLocalStorage } from 'node:async_hooks';
 import realConsole from 'node:console';
 import realProcess from 'node:process';

@@ -7,10 +7,10 @@ import { isQuiet } from '../../../activities/quiet.js';
 import { getProject } from '../../../ledger/projects.js';
 import { writeJson } from '../../../system/files.js';
 import { runGitWith } from '../../../system/git/git.js';
-import { invokeGit } from '../../../system/git/invoke.js';
 import { openRepository } from '../../../system/git/repository.js';
 import { identify } from '../../../system/processes/identity.js';
 import { configStamp, loadConfig } from '../../../workers/files/config.js';
+import { gitProcess } from '../../../workers/git-process/index.js';
 import { endLeftovers } from '../../../workers/leftovers.js';
 import { every, repeat } from '../../../workers/loops.js';
 import { contextOf, openProject } from '../../../workers/project.js';
@@ -25,12 +25,19 @@ const IDLE_CHECK_MS = 100;
 
 installRuntime();
 shareWorkflowThread();
-// `invokeGit` keeps the environment of its first call, which would be the first project's.
-const noScope = { process: { env: {} } };
+
+/** One process runs git for all workers. It has no environment, and each call brings its project's. */
+let git;
 runGitWith((cwd, args, options) => {
-  const env = { ...process.env, ...options.env };
-  return inScope(noScope, () => invokeGit(cwd, args, { ...options, env }));
+  git ??= inScope({ process: { env: {} } }, () => gitProcess({}));
+  return git.run(cwd, args, { ...options, env: { ...process.env, ...options.env } });
 });
+
+/** Jest could not end while it runs. */
+export function stopGitProcess() {
+  git?.stop();
+  git = undefined;
+}
 
 /** By the path of their record. */
 const workers = new Map();
