@@ -7,7 +7,7 @@ export default {
   testEnvironment: '<rootDir>/test/support/environment.js',
   globalSetup: '<rootDir>/test/support/global-setup.js',
   globalTeardown: '<rootDir>/test/support/global-teardown.js',
-  reporters: ['default', '<rootDir>/test/support/tally.js'],
+  reporters: ['default', '<rootDir>/test/support/summary-reporter.js'],
   testTimeout: 180_000,
-  maxWorkers: 3,
+  maxWorkers: 4,
 };

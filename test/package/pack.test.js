@@ -9,7 +9,7 @@ const checkout = fileURLToPath(new URL('../..', import.meta.url));
 
 test('the packed files and the declared dependencies are enough for the library and the command', async () => {
   const shop = project();
-  const installed = join(shop.stage, 'node_modules', 'durable-hive');
+  const installed = join(shop.dir, 'node_modules', 'durable-hive');
   mkdirSync(installed, { recursive: true });
   const [{ files }] = JSON.parse(
     execFileSync('npm', ['pack', '--dry-run', '--json', '--ignore-scripts'], { cwd: checkout }),
@@ -17,8 +17,8 @@ test('the packed files and the declared dependencies are enough for the library 
   for (const { path } of files) cpSync(join(checkout, path), join(installed, path));
   const { dependencies, bin } = JSON.parse(readFileSync(join(installed, 'package.json'), 'utf8'));
   for (const name of Object.keys(dependencies)) {
-    mkdirSync(dirname(join(shop.stage, 'node_modules', name)), { recursive: true });
-    symlinkSync(join(checkout, 'node_modules', name), join(shop.stage, 'node_modules', name));
+    mkdirSync(dirname(join(shop.dir, 'node_modules', name)), { recursive: true });
+    symlinkSync(join(checkout, 'node_modules', name), join(shop.dir, 'node_modules', name));
   }
 
   const node = (...args) => execFileSync(process.execPath, args, { cwd: shop.root, env: shop.env, encoding: 'utf8' });

@@ -1,19 +1,18 @@
 // Other machines for a project: each has its own clone and HIVE_HOME, and shares only Temporal and the git remote.
-import { execFileSync, spawnSync } from 'node:child_process';
+import { spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdirSync } from 'node:fs';
 import { connect, createServer } from 'node:net';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { execa } from 'execa';
-import { afterTest, hiveProgram, project, until } from './project.js';
+import { afterTest, execa, hiveProgram, output, project, until } from './project.js';
 
 /** A project that lands by pushing to a bare repository of its own. */
 export function homeProject({ settings, files, ...options } = {}) {
   const home = project({ ...options, commit: false, settings: { push_remote: 'origin', max_agents: 1, ...settings } });
   // Two tests' first commits could otherwise be the same, and their homes be taken for each other.
-  home.commit({ 'README.md': `${home.stage}\n`, ...files }, 'Start');
-  home.remote = join(home.stage, 'remote.git');
+  home.commit({ 'README.md': `${home.dir}\n`, ...files }, 'Start');
+  home.remote = join(home.dir, 'remote.git');
   home.git('init', '--quiet', '--bare', '--initial-branch=main', home.remote);
   home.git('remote', 'add', 'origin', home.remote);
   home.git('push', '--quiet', 'origin', 'main');
@@ -28,7 +27,7 @@ const hasNamespaces = spawnSync('unshare', [...namespaceFlags, 'ip', 'link', 'se
  * A way to Temporal that can be cut. Where the system allows it, the host runs in a network namespace of its own,
  * from which this is the only way out.
  */
-export async function cable(home) {
+export async function breakableConnection(home) {
   const [address, port] = home.env.TEMPORAL_ADDRESS.split(':');
   const sockets = new Set();
   let isCut = false;
@@ -43,17 +42,17 @@ export async function cable(home) {
       from.pipe(to);
     }
   });
-  const path = join(home.stage, 'cable');
+  const path = join(home.dir, 'temporal.sock');
   await once(hasNamespaces ? server.listen(path) : server.listen(0, '127.0.0.1'), 'listening');
   function cut() {
     isCut = true;
     for (const socket of sockets) socket.destroy();
   }
   afterTest(() => void cut(server.close()));
-  const farEnd = fileURLToPath(new URL('cable-end.js', import.meta.url));
+  const farEnd = fileURLToPath(new URL('namespace-relay.js', import.meta.url));
   return {
     cut,
-    mend: () => (isCut = false),
+    restore: () => (isCut = false),
     wrapper: hasNamespaces ? ['unshare', ...namespaceFlags, process.execPath, farEnd, path] : [],
     env: hasNamespaces
       ? { PATH: `${home.env.PATH}:/usr/sbin:/sbin` }
@@ -63,17 +62,17 @@ export async function cable(home) {
 
 /** Its agents know its name as $MACHINE. */
 export class Host {
-  constructor(home, name, { env, cable } = {}) {
-    Object.assign(this, { home, name, wrapper: cable?.wrapper ?? [], root: join(home.stage, name, 'clone') });
+  constructor(home, name, { env, connection } = {}) {
+    Object.assign(this, { home, name, wrapper: connection?.wrapper ?? [], root: join(home.dir, name, 'clone') });
     mkdirSync(this.root, { recursive: true });
-    this.env = { ...home.env, HIVE_HOME: join(home.stage, name, 'home'), MACHINE: name, ...cable?.env, ...env };
+    this.env = { ...home.env, HIVE_HOME: join(home.dir, name, 'home'), MACHINE: name, ...connection?.env, ...env };
     this.git('clone', '--quiet', '--no-local', home.remote, '.');
     this.git('config', 'user.name', 'Tester');
     this.git('config', 'user.email', 'tester@example.invalid');
   }
 
   git(...args) {
-    return execFileSync('git', args, { cwd: this.root, env: this.env, encoding: 'utf8', stdio: 'pipe' }).trimEnd();
+    return output('git', args, { cwd: this.root, env: this.env });
   }
 
   /** Runs `hive worker`, and gives its process. */

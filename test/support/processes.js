@@ -1,10 +1,10 @@
-// A project's own processes, known by the variable STAGE that they all inherit.
+// A project's own processes, known by the variable TEST_DIR that they all inherit.
 import { isAlive, output, until } from './project.js';
 
 export function processesOf(project, pattern = /./) {
   return output('ps', ['axeww', '-o', 'pid=,command='])
     .split('\n')
-    .filter((line) => `${line} `.includes(` STAGE=${project.stage} `))
+    .filter((line) => `${line} `.includes(` TEST_DIR=${project.dir} `))
     .filter((line) => pattern.test(line.replace(/ [A-Z_]+=.*/, '')))
     .map((line) => parseInt(line));
 }

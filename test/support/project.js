@@ -1,10 +1,11 @@
-// A real repository with a hive of its own, driven through the built command line in an empty environment.
+// A real repository with a hive of its own, in an empty environment. Its worker is the built program, in a process of
+// its own, which costs seconds to start. git-project.js and fake-project.js have cheaper projects.
 import { existsSync, mkdirSync, mkdtempSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 
-const { execa } = await globalThis.importOnce('execa');
+export const { execa } = await globalThis.importOnce('execa');
 const { stringify } = await globalThis.importOnce('smol-toml');
 /** The exports of in-process/index.js. */
 export const inProcess = await globalThis.importOnce(new URL('../../dist/dev-tests.js', import.meta.url).href);
@@ -49,6 +50,9 @@ afterEach(async () => {
 });
 afterAll(() => inProcess.stopGitProcess());
 
+/** Settings by which the first failure escalates. */
+export const NO_LADDER = { max_retries: 0, max_agent_switches: 0 };
+
 const SETTINGS = {
   backend: 'command',
   agent_command: agentCommand,
@@ -66,20 +70,28 @@ export class Project {
   /**
    * `settings` go over the tests' usual ones; undefined unsets one. `team` is a list of agents. `files` are committed.
    * `roles` are shell scripts by role, for agent.sh. With `embedded` the hive starts a Temporal server of its own.
+   * With `inProcess` its worker runs in this process.
    */
-  constructor({ settings, team, files, roles, embedded, env, branch = 'main', name = 'shop', commit = true } = {}) {
-    /** The folder around the repository. Agents know it as $STAGE. */
-    this.stage = mkdtempSync(join(process.env.TEST_ROOT, 'p-'));
-    this.root = join(this.stage, name);
+  constructor({ settings, team, files, roles, embedded, inProcess, env, ...repository } = {}) {
+    const { branch = 'main', name = 'shop', commit = true } = repository;
+    /** What a worker in this process has in place of the real `execute` and `repository`. */
+    this.parts = inProcess ? {} : undefined;
+    /** The folder around the repository. Agents know it as $TEST_DIR. */
+    this.dir = mkdtempSync(join(process.env.TEST_ROOT, 'p-'));
+    /** The same, for test/upgrades. */
+    this.stage = this.dir;
+    this.root = join(this.dir, name);
     this.env = {
       PATH: `${process.env.TEST_ROOT}/bin:/usr/bin:/bin`,
-      HOME: join(this.stage, 'user'),
-      HIVE_HOME: join(this.stage, 'home'),
-      STAGE: this.stage,
+      HOME: join(this.dir, 'user'),
+      HIVE_HOME: join(this.dir, 'home'),
+      TEST_DIR: this.dir,
+      // The saved projects of test/fixtures know it by this name.
+      STAGE: this.dir,
       ...(!embedded && { HIVE_TEMPORAL_EXTERNAL: 'true', TEMPORAL_ADDRESS: process.env.TEST_TEMPORAL }),
       ...env,
     };
-    for (const folder of [name, 'user', 'flags', 'prompts']) mkdirSync(join(this.stage, folder), { recursive: true });
+    for (const folder of [name, 'user', 'flags', 'prompts']) mkdirSync(join(this.dir, folder), { recursive: true });
     for (const [role, script] of Object.entries(roles ?? {})) this.setRole(role, script);
 
     this.git('init', '--quiet', `--initial-branch=${branch}`);
@@ -116,9 +128,10 @@ export class Project {
     });
   }
 
-  /** The JSON of a command that must succeed. */
+  /** The JSON of a command that must succeed. `doctor` and `init` look at the real process, so they get their own. */
   async hive(...args) {
-    const { stdout, stderr, exitCode } = await this.command(['--json', ...args]);
+    const how = ['doctor', 'init'].includes(args[0]) ? 'cli' : 'command';
+    const { stdout, stderr, exitCode } = await this[how](['--json', ...args]);
     if (exitCode !== 0) throw new Error(`hive ${args.join(' ')} exited with ${exitCode}: ${stderr}`);
     return JSON.parse(stdout);
   }
@@ -133,7 +146,7 @@ export class Project {
     return { ...JSON.parse(stdout), exitCode };
   }
 
-  /** Calls a function of the library in this process, which is quicker where a test polls or files many issues. */
+  /** Calls a function of the library. */
   call(name, input) {
     return this.inScope(() => {
       this.opened ??= library.openHive({ project: this.root, env: this.env });
@@ -160,42 +173,69 @@ export class Project {
     return issue;
   }
 
+  /** Files an issue for each agent, so that they reach the refinery in this order. */
+  async queue(...agents) {
+    const ids = [];
+    for (const agent of agents) {
+      ids.push(await this.create(agent));
+      await until(async () => (await this.events('queued', ids.at(-1))).length > 0);
+    }
+    return ids;
+  }
+
+  async land(agent, fields) {
+    return this.reaches(await this.create(agent, fields), 'finalized');
+  }
+
+  /** Waits until `hive status` asks for attention with these words, and gives the whole text. */
+  asks(words) {
+    return until(async () => (await this.call('status')).attention.find((text) => text.includes(words)));
+  }
+
+  async outcomes(id) {
+    return (await this.show(id)).attempts.map(({ outcome }) => outcome);
+  }
+
   events(type, issue) {
     return this.call('listEvents', { type, issue });
   }
 
-  /** Each start of agent.sh so far, oldest first. */
-  runs(filter = {}) {
-    const lines = existsSync(join(this.stage, 'runs'))
-      ? readFileSync(join(this.stage, 'runs'), 'utf8').split('\n')
-      : [];
-    return lines
-      .filter(Boolean)
-      .map((line) => {
-        const [issue, role, agent, attempt, cwd, pid, prompt] = line.split('\t');
-        return {
-          issue,
-          role,
-          agent,
-          attempt: Number(attempt),
-          cwd,
-          pid: Number(pid),
-          prompt: readFileSync(prompt, 'utf8'),
-        };
-      })
-      .filter((run) => Object.entries(filter).every(([key, value]) => run[key] === value));
+  /** The agents' runs so far that have these fields, oldest first. */
+  runs(fields = {}) {
+    return this.allRuns().filter((run) => Object.entries(fields).every(([key, value]) => run[key] === value));
+  }
+
+  /** As agent.sh has recorded them. */
+  allRuns() {
+    const lines = existsSync(join(this.dir, 'runs')) ? readFileSync(join(this.dir, 'runs'), 'utf8').split('\n') : [];
+    return lines.filter(Boolean).map((line) => {
+      const [issue, role, agent, attempt, cwd, pid, prompt] = line.split('\t');
+      return {
+        issue,
+        role,
+        agent,
+        attempt: Number(attempt),
+        cwd,
+        pid: Number(pid),
+        prompt: readFileSync(prompt, 'utf8'),
+      };
+    });
   }
 
   raise(flag) {
-    put(join(this.stage, 'flags', flag), '');
+    put(join(this.dir, 'flags', flag), '');
+  }
+
+  isRaised(flag) {
+    return existsSync(join(this.dir, 'flags', flag));
   }
 
   raised(flag) {
-    return until(() => existsSync(join(this.stage, 'flags', flag)));
+    return until(() => this.isRaised(flag));
   }
 
   setRole(role, script) {
-    put(join(this.stage, 'roles', role), script);
+    put(join(this.dir, 'roles', role), script);
   }
 
   configure(settings) {

@@ -1,5 +1,6 @@
-import { Client, Connection } from '@temporalio/client';
 import { afterTest, until } from './project.js';
+
+const { Client, Connection } = await globalThis.importOnce('@temporalio/client');
 
 /** A client of the server that the project uses, to do what a person does in the Temporal UI. */
 export async function temporalOf(project) {
@@ -9,11 +10,17 @@ export async function temporalOf(project) {
   return new Client({ connection });
 }
 
-/** As in workflows/bell.ts. */
+/** The handle of one of the project's workflows, such as `dispatch` or `issue/ID`. */
+export async function workflowOf(project, name) {
+  const [client, status] = await Promise.all([temporalOf(project), project.call('status')]);
+  return client.workflow.getHandle(`${status.project}/${name}`);
+}
+
+/** As in workflows/wake-signal.ts. */
 export const LONGEST_HISTORY = 1000;
 
 /** Fills a workflow's history with signals until it has continued as new. Gives the id of the run that it left. */
-export async function ringUntilContinued(workflow) {
+export async function signalUntilContinued(workflow) {
   const { runId } = await workflow.describe();
   await until(async () => {
     const now = await workflow.describe();

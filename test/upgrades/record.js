@@ -7,7 +7,7 @@ import { historyToJSON } from '@temporalio/common/proto-utils';
 import Database from 'libsql';
 import { homeProject, Host } from '../support/hosts.js';
 import { project, until } from '../support/project.js';
-import { ringUntilContinued, temporalOf } from '../support/temporal.js';
+import { signalUntilContinued as ringUntilContinued, temporalOf } from '../support/temporal.js';
 import { fixturesFolder, packageRoot, version } from './fixtures.js';
 
 const plan = {

@@ -1,5 +1,5 @@
 // Stands in for node:child_process. Node starts a program by copying its own process, which for a jest worker takes
-// ten times as long as most git commands do. So `spawnSync` hands the command to a shell that stays running.
+// longer than most git commands do. So `spawnSync` hands the command to a shell that stays running.
 import { execFileSync, fork, spawn } from 'node:child_process';
 import { mkdtempSync, openSync, readFileSync, readSync, writeSync } from 'node:fs';
 import { join } from 'node:path';

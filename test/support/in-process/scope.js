@@ -14,7 +14,10 @@ export const inScope = (scope, work) => scopes.run(scope, work);
 
 function scoped(name, real) {
   const holder = (key) => (key in (currentScope()[name] ?? {}) ? currentScope()[name] : real);
-  return new Proxy({}, { get: (_, key) => holder(key)[key], set: (_, key, value) => Reflect.set(holder(key), key, value) });
+  return new Proxy(
+    {},
+    { get: (_, key) => holder(key)[key], set: (_, key, value) => Reflect.set(holder(key), key, value) },
+  );
 }
 
 const [scopedProcess, scopedConsole] = [scoped('process', realProcess), scoped('console', realConsole)];

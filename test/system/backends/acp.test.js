@@ -1,33 +1,33 @@
 import { fileURLToPath } from 'node:url';
-import { benchFor, until } from '../../support/backend-bench.js';
+import { backendFor, until } from '../../support/backend.js';
 import { httpError } from '../../support/model.js';
 
 const plainAgent = `node '${fileURLToPath(new URL('../../support/plain-acp-agent.js', import.meta.url))}'`;
 
 test('there is no sandbox, so nothing starts', async () => {
-  const bench = await benchFor('acp');
-  const { ending } = await bench.run({ sandbox: true, command: 'touch started' });
+  const agent = await backendFor('acp');
+  const { ending } = await agent.run({ sandbox: true, command: 'touch started' });
   expect(ending).toEqual({ kind: 'unavailable', reason: expect.stringContaining('sandbox = false') });
-  expect(bench.has('started')).toBe(false);
+  expect(agent.has('started')).toBe(false);
 });
 
 test("an error of opencode's provider is an outage, in the provider's words", async () => {
-  const { ending } = await (await benchFor('acp', () => httpError(401, { message: 'Bad key' }))).run();
+  const { ending } = await (await backendFor('acp', () => httpError(401, { message: 'Bad key' }))).run();
   expect(ending).toEqual({ kind: 'outage', reason: expect.stringContaining('Bad key') });
 });
 
 test('a model that the agent does not have needs a person', async () => {
-  const { ending } = await (await benchFor('acp')).run({ model: 'scripted/third' });
+  const { ending } = await (await backendFor('acp')).run({ model: 'scripted/third' });
   expect(ending).toEqual({ kind: 'unavailable', reason: expect.stringContaining('no model "scripted/third"') });
 });
 
 test('an agent that asks for a login needs a person', async () => {
-  const { ending } = await (await benchFor('acp')).run({ command: plainAgent });
+  const { ending } = await (await backendFor('acp')).run({ command: plainAgent });
   expect(ending).toEqual({ kind: 'unavailable', reason: expect.stringContaining('Log in') });
 });
 
 test('loaded history is not logged again, and a refused message is sent after the turn', async () => {
-  const run = (await benchFor('acp')).start({ command: plainAgent, session: { id: 'old' }, prompt: 'First.' });
+  const run = (await backendFor('acp')).start({ command: plainAgent, session: { id: 'old' }, prompt: 'First.' });
   await until(() => run.tell);
   run.tell('Second.');
   expect((await run.done).ending).toEqual({ kind: 'finished', text: 'First. Second.' });

@@ -1,41 +1,41 @@
-import { benchFor, HOLD, until } from '../../support/backend-bench.js';
+import { backendFor, HOLD, until } from '../../support/backend.js';
 import { call, httpError, say, usageLimit, write } from '../../support/model.js';
 
 test('a command that outlasts the turn keeps the run busy until it ends', async () => {
   const start = call('exec_command', { cmd: `${HOLD}; touch ended`, login: false, yield_time_ms: 250 });
-  const bench = await benchFor('codex', [start, say('Started.')]);
-  const run = bench.start();
+  const agent = await backendFor('codex', [start, say('Started.')]);
+  const run = agent.start();
   await until(() => run.usage.input_tokens === 200);
   expect([run.busy, run.ending]).toEqual([1, undefined]);
-  bench.release();
+  agent.release();
   expect((await run.done).ending).toEqual({ kind: 'finished', text: 'Started.' });
-  expect([run.busy, bench.has('ended')]).toEqual([0, true]);
+  expect([run.busy, agent.has('ended')]).toEqual([0, true]);
 });
 
 test('a resumed run that meets a limit at once has spent nothing', async () => {
-  const bench = await benchFor('codex', [say('One.'), usageLimit(Date.now() + 3_600_000)]);
-  const run = await bench.run({ session: (await bench.run()).session });
+  const agent = await backendFor('codex', [say('One.'), usageLimit(Date.now() + 3_600_000)]);
+  const run = await agent.run({ session: (await agent.run()).session });
   expect(run).toMatchObject({ ending: { kind: 'limited' }, usage: { input_tokens: 0, output_tokens: 0 } });
 });
 
 test('edits are held to the allowed paths', async () => {
-  const bench = await benchFor('codex', [write('docs/a.md', 'a'), write('a.js', 'a')]);
-  expect((await bench.run({ allowedTools: ['Edit(docs/**)'] })).denied).toEqual(['Edit']);
-  expect([bench.has('docs/a.md'), bench.has('a.js')]).toEqual([true, false]);
+  const agent = await backendFor('codex', [write('docs/a.md', 'a'), write('a.js', 'a')]);
+  expect((await agent.run({ allowedTools: ['Edit(docs/**)'] })).denied).toEqual(['Edit']);
+  expect([agent.has('docs/a.md'), agent.has('a.js')]).toEqual([true, false]);
 });
 
 test('an hour of retry-after is not sat through', async () => {
-  const bench = await benchFor('codex', () => httpError(429, { headers: { 'retry-after': '3600' } }));
-  expect((await bench.run()).ending.kind).toBe('outage');
+  const agent = await backendFor('codex', () => httpError(429, { headers: { 'retry-after': '3600' } }));
+  expect((await agent.run()).ending.kind).toBe('outage');
 });
 
 test('a spent quota needs a person', async () => {
-  const { ending } = await (await benchFor('codex', () => httpError(429, { code: 'insufficient_quota' }))).run();
+  const { ending } = await (await backendFor('codex', () => httpError(429, { code: 'insufficient_quota' }))).run();
   expect(ending).toEqual({ kind: 'unavailable', reason: expect.stringContaining('Add credit') });
 });
 
 test('a missing key needs a person', async () => {
-  const bench = await benchFor('codex');
-  const { ending } = await bench.run({ env: { ...bench.program.env, SCRIPTED_KEY: undefined } });
+  const agent = await backendFor('codex');
+  const { ending } = await agent.run({ env: { ...agent.program.env, SCRIPTED_KEY: undefined } });
   expect(ending).toEqual({ kind: 'unavailable', reason: expect.stringContaining('SCRIPTED_KEY') });
 });

@@ -2,33 +2,33 @@
 import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { leftovers } from '../../../system/backends/leftovers.js';
-import { benchFor, HOLD, mcpServer, sandboxTest, until } from '../../support/backend-bench.js';
+import { backendFor, HOLD, mcpServer, sandboxTest, until } from '../../support/backend.js';
 import { httpError, mcp, say, shell, usageLimit, withUsage, write } from '../../support/model.js';
 
 const COMMIT = 'git add a.txt && git commit -qm "Add a"';
 const exceptLeftovers = ['--', '.', ...leftovers.map((path) => `:(exclude,literal)${path}`)];
 
-describe.each(['claude', 'codex', 'acp', 'command'])('%s', (backend) => {
+describe.each(['claude', 'codex', 'acp', 'command'])('with %s,', (backend) => {
   /** An agent that runs one shell command and says "All done.". */
   async function agentThatRuns(script) {
-    const bench = await benchFor(backend, [shell(script), say('All done.')]);
-    if (backend === 'command') bench.program.command = `cat > ../prompt; ${script}; echo All done.`;
-    return bench;
+    const agent = await backendFor(backend, [shell(script), say('All done.')]);
+    if (backend === 'command') agent.program.command = `cat > ../prompt; ${script}; echo All done.`;
+    return agent;
   }
 
-  test('gets the prompt, commits in its worktree, and leaves nothing else there', async () => {
-    const bench = await agentThatRuns(`echo a > a.txt && ${COMMIT}`);
+  test('the agent gets the prompt, commits in its worktree, and leaves nothing else there', async () => {
+    const agent = await agentThatRuns(`echo a > a.txt && ${COMMIT}`);
     const prompt = '--Añade "a" $HOME\nand commit.';
-    const run = await bench.run({ prompt });
+    const run = await agent.run({ prompt });
     expect(run.ending).toEqual({ kind: 'finished', text: 'All done.' });
-    expect(backend === 'command' ? bench.read('../prompt') : bench.model.requests[0].text).toContain(prompt);
+    expect(backend === 'command' ? agent.read('../prompt') : agent.model.requests[0].text).toContain(prompt);
     expect(run.output).toContain('All done.');
-    expect(bench.git('log', '-1', '--format=%s')).toBe('Add a');
-    expect(bench.git('status', '--porcelain', '-uall', ...exceptLeftovers)).toBe('');
+    expect(agent.git('log', '-1', '--format=%s')).toBe('Add a');
+    expect(agent.git('status', '--porcelain', '-uall', ...exceptLeftovers)).toBe('');
   });
 
   test('a missing program is unavailable, with the setting that mends it', async () => {
-    const run = await (await benchFor(backend)).run({ command: 'no-such-agent-program' });
+    const run = await (await backendFor(backend)).run({ command: 'no-such-agent-program' });
     expect(run.ending).toEqual({
       kind: 'unavailable',
       reason: expect.stringMatching(/no-such-agent.*(_cmd|_command)/),
@@ -36,58 +36,58 @@ describe.each(['claude', 'codex', 'acp', 'command'])('%s', (backend) => {
   });
 
   test('a program that dies has crashed, and its last words are kept', async () => {
-    const run = await (await benchFor(backend)).run({ command: `sh -c 'echo out of luck >&2; kill -9 $$'` });
+    const run = await (await backendFor(backend)).run({ command: `sh -c 'echo out of luck >&2; kill -9 $$'` });
     expect(run.ending).toEqual({ kind: 'crashed', reason: expect.stringContaining('out of luck') });
   });
 });
 
-describe.each(['claude', 'codex', 'acp'])('%s, a conversation', (backend) => {
-  test('edits, calls hive, is steered in a tool call, and can be resumed after a stop', async () => {
+describe.each(['claude', 'codex', 'acp'])('in a conversation with %s,', (backend) => {
+  test('the agent edits, calls hive, is steered in a tool call, and can be resumed after a stop', async () => {
     const opening = [write('a.txt', 'a\n'), mcp('greet', { name: 'Ada' }), shell(`touch holding; ${HOLD}`)];
     // The turn never ends by itself, so the message can only be heard in the middle of it.
-    const bench = await benchFor(backend, ({ index, text }) => {
+    const agent = await backendFor(backend, ({ index, text }) => {
       if (text.includes('The second prompt.')) return say('Resumed.');
       return opening[index] ?? shell(text.includes('Use tabs.') ? 'touch heard; sleep 600' : `echo ${index}`);
     });
-    const first = bench.start({ prompt: 'The first prompt.', mcp: mcpServer });
-    await until(() => bench.has('holding') && first.busy === 1);
-    expect(bench.read('a.txt')).toBe('a\n');
-    expect(bench.model.requests[2].text).toContain('greetings to Ada');
+    const first = agent.start({ prompt: 'The first prompt.', mcp: mcpServer });
+    await until(() => agent.has('holding') && first.busy === 1);
+    expect(agent.read('a.txt')).toBe('a\n');
+    expect(agent.model.requests[2].text).toContain('greetings to Ada');
 
     expect(first.tell('Use tabs.')).toBe(true);
-    bench.release();
-    await until(() => bench.has('heard'));
+    agent.release();
+    await until(() => agent.has('heard'));
     expect(first.output).toMatch(/^> .*touch holding/m);
 
     await first.stop();
     expect((await first.done).ending.kind).toBe('crashed');
     expect(first.tell('Too late.')).toBe(false);
 
-    const second = await bench.run({ prompt: 'The second prompt.', session: first.session });
+    const second = await agent.run({ prompt: 'The second prompt.', session: first.session });
     expect(second.ending).toEqual({ kind: 'finished', text: 'Resumed.' });
     expect(second.session.id).toBe(first.session.id);
     expect(second.busy).toBe(0);
     expect(second.output).not.toContain('touch holding');
-    expect(bench.model.requests.at(-1).text).toMatch(/The first prompt[^]*The second prompt/);
+    expect(agent.model.requests.at(-1).text).toMatch(/The first prompt[^]*The second prompt/);
   });
 
-  test('starts afresh when the session is unknown, and counts a resumed run by itself', async () => {
-    const bench = await benchFor(backend, [
+  test('an unknown session starts afresh, and a resumed run is counted by itself', async () => {
+    const agent = await backendFor(backend, [
       withUsage(say('One.'), { input: 1000, output: 50, cached: 7000 }),
       withUsage(say('Two.'), { input: 200, output: 30, cached: 8000 }),
     ]);
     const model = { claude: 'claude-sonnet-4-5', codex: 'some-model', acp: 'scripted/second' }[backend];
     const lost = { id: '0a0a0a0a-1111-4111-8111-111111111111', totals: { cost_usd: 5 } };
-    const first = await bench.run({ session: lost, model });
+    const first = await agent.run({ session: lost, model });
     expect(first.ending).toEqual({ kind: 'finished', text: 'One.' });
     expect(first.session.id).not.toBe(lost.id);
     expect(first.usage).toMatchObject({ input_tokens: 1000, output_tokens: 50 });
 
-    const second = await bench.run({ session: first.session, model });
+    const second = await agent.run({ session: first.session, model });
     expect(second.usage).toMatchObject({ input_tokens: 200, output_tokens: 30 });
     expect(second.context).toBeGreaterThanOrEqual(8200);
     expect(second.context).toBeLessThanOrEqual(8230);
-    expect(bench.model.requests.map((request) => request.model)).toEqual(Array(2).fill(model.split('/').at(-1)));
+    expect(agent.model.requests.map((request) => request.model)).toEqual(Array(2).fill(model.split('/').at(-1)));
 
     // $3 and $15 a million tokens; only Claude Code has a price for the cache, and Codex knows no prices.
     const costs = { claude: [0.00585, 0.00345], codex: [0, 0], acp: [0.00375, 0.00105] }[backend];
@@ -96,44 +96,46 @@ describe.each(['claude', 'codex', 'acp'])('%s, a conversation', (backend) => {
 
   test('git stash and tools that are not allowed are denied and reported', async () => {
     const steps = [shell('git tag yes'), shell('true && git stash -u'), shell('touch no')];
-    const bench = await benchFor(backend, steps);
-    writeFileSync(join(bench.cwd, 'edit.txt'), 'precious');
-    const run = await bench.run({ allowedTools: ['Bash(git *)', 'Bash(true)'] });
+    const agent = await backendFor(backend, steps);
+    writeFileSync(join(agent.cwd, 'edit.txt'), 'precious');
+    const run = await agent.run({ allowedTools: ['Bash(git *)', 'Bash(true)'] });
     expect(run.denied).toEqual(['Bash', 'Bash']);
-    expect([bench.has('edit.txt'), bench.has('no'), bench.git('tag')]).toEqual([true, false, 'yes']);
+    expect([agent.has('edit.txt'), agent.has('no'), agent.git('tag')]).toEqual([true, false, 'yes']);
   });
 });
 
-describe.each(['claude', 'codex'])('%s, with typed events', (backend) => {
+describe.each(['claude', 'codex'])('with the typed events of %s,', (backend) => {
   test('tokens are reported while the run goes on', async () => {
-    const bench = await benchFor(backend, [withUsage(shell('true'), { input: 500, output: 40 }), shell(HOLD)]);
-    const run = bench.start();
+    const agent = await backendFor(backend, [withUsage(shell('true'), { input: 500, output: 40 }), shell(HOLD)]);
+    const run = agent.start();
     await until(() => run.usage.input_tokens >= 500 && run.usage.output_tokens >= 40);
-    bench.release();
+    agent.release();
     expect((await run.done).usage).toMatchObject({ input_tokens: 700, output_tokens: 60 });
   });
 
   test('a message sent during the last answer is still heard', async () => {
-    const bench = await benchFor(backend, async ({ index }) => {
+    const agent = await backendFor(backend, async ({ index }) => {
       if (index > 0) return say('Heard.');
       await until(() => run.tell);
       run.tell('/clear is not a command here.');
       return say('Finished.');
     });
-    const run = bench.start();
+    const run = agent.start();
     expect((await run.done).ending).toEqual({ kind: 'finished', text: 'Heard.' });
-    expect(bench.model.requests[1].text).toContain('/clear is not a command here.');
+    expect(agent.model.requests[1].text).toContain('/clear is not a command here.');
   });
 
   test('a usage limit gives its reset time', async () => {
     const reset = (Math.floor(Date.now() / 1000) + 7200) * 1000;
-    const bench = await benchFor(backend, ({ index }) => (index ? usageLimit(reset) : shell('true')), { oauth: true });
-    expect((await bench.run()).ending).toMatchObject({ kind: 'limited', until: reset });
+    const agent = await backendFor(backend, ({ index }) => (index ? usageLimit(reset) : shell('true')), {
+      oauth: true,
+    });
+    expect((await agent.run()).ending).toMatchObject({ kind: 'limited', until: reset });
   });
 
   test('an agent that only talks of limits has finished', async () => {
     const text = "API Error: 429 rate_limit. You've hit your usage limit. 401 Unauthorized";
-    expect((await (await benchFor(backend, [say(text)])).run()).ending).toEqual({ kind: 'finished', text });
+    expect((await (await backendFor(backend, [say(text)])).run()).ending).toEqual({ kind: 'finished', text });
   });
 
   test.each([
@@ -141,58 +143,58 @@ describe.each(['claude', 'codex'])('%s, with typed events', (backend) => {
     [500, 'outage', /./],
     [429, 'outage', /429/],
   ])('a lasting %i is %s after few retries, and what was spent is kept', async (status, kind, reason) => {
-    const bench = await benchFor(backend, ({ index }) => (index ? httpError(status) : shell('true')));
-    const run = await bench.run();
+    const agent = await backendFor(backend, ({ index }) => (index ? httpError(status) : shell('true')));
+    const run = await agent.run();
     expect(run.ending).toEqual({ kind, reason: expect.stringMatching(reason) });
-    expect(bench.model.requests.length).toBeLessThanOrEqual(5);
+    expect(agent.model.requests.length).toBeLessThanOrEqual(5);
     expect(run.usage.input_tokens).toBe(100);
     expect(run.usage.cost_usd > 0).toBe(backend === 'claude');
   });
 
   test('one server error is ridden out', async () => {
-    const bench = await benchFor(backend, [httpError(500), say('Fine.')]);
-    expect((await bench.run()).ending).toEqual({ kind: 'finished', text: 'Fine.' });
+    const agent = await backendFor(backend, [httpError(500), say('Fine.')]);
+    expect((await agent.run()).ending).toEqual({ kind: 'finished', text: 'Fine.' });
   });
 
   test('a server that cannot be reached is an outage', async () => {
-    const bench = await benchFor(backend);
-    await bench.model.close();
-    expect((await bench.run()).ending.kind).toBe('outage');
+    const agent = await backendFor(backend);
+    await agent.model.close();
+    expect((await agent.run()).ending.kind).toBe('outage');
   });
 
   test('a request that the API rejects is a failure of the work', async () => {
     const tooLong = { message: 'prompt is too long: 300000 tokens > 200000 maximum', code: 'context_length_exceeded' };
-    expect((await (await benchFor(backend, () => httpError(400, tooLong))).run()).ending.kind).toBe('failed');
+    expect((await (await backendFor(backend, () => httpError(400, tooLong))).run()).ending.kind).toBe('failed');
   });
 
   test('a wrapper that chatters and never exits does not hide the result', async () => {
-    const bench = await benchFor(backend, [say('Fine.')]);
-    const wrapper = `wrap() { echo Welcome; ${bench.program.command} "$@"; sleep 600; }; wrap`;
-    const run = await bench.run({ command: wrapper });
+    const agent = await backendFor(backend, [say('Fine.')]);
+    const wrapper = `wrap() { echo Welcome; ${agent.program.command} "$@"; sleep 600; }; wrap`;
+    const run = await agent.run({ command: wrapper });
     expect(run.ending).toEqual({ kind: 'finished', text: 'Fine.' });
     expect(run.output).toContain('Welcome\n');
   });
 
   sandboxTest('on a machine without user namespaces the sandbox is unavailable', async () => {
-    const bench = await benchFor(backend, [shell('touch ran')]);
-    const command = `bwrap --dev-bind / / --unshare-user --disable-userns ${bench.program.command}`;
-    const { ending } = await bench.run({ sandbox: true, command });
+    const agent = await backendFor(backend, [shell('touch ran')]);
+    const command = `bwrap --dev-bind / / --unshare-user --disable-userns ${agent.program.command}`;
+    const { ending } = await agent.run({ sandbox: true, command });
     expect(ending).toEqual({ kind: 'unavailable', reason: expect.stringMatching(/cannot start.*sandbox = false/s) });
-    expect(bench.has('ran')).toBe(false);
+    expect(agent.has('ran')).toBe(false);
   });
 
   sandboxTest('the sandbox allows a commit, and no write outside the worktree', async () => {
     const outside = ['../main/by-shell', '../main/.git/hooks/pre-commit'];
-    const bench = await benchFor(backend, [
+    const agent = await backendFor(backend, [
       write('a.txt', 'a\n'),
       shell(COMMIT),
       ...outside.map((path) => shell(`touch ${path}`)),
       write('../main/by-tool', 'b\n'),
     ]);
-    const run = await bench.run({ sandbox: true });
+    const run = await agent.run({ sandbox: true });
     expect(run.ending.kind).toBe('finished');
-    expect(bench.git('log', '-1', '--format=%s')).toBe('Add a');
-    expect([...outside, '../main/by-tool'].filter((path) => existsSync(join(bench.cwd, path)))).toEqual([]);
-    expect(bench.git('status', '--porcelain', '-uall', ...exceptLeftovers)).toBe('');
+    expect(agent.git('log', '-1', '--format=%s')).toBe('Add a');
+    expect([...outside, '../main/by-tool'].filter((path) => existsSync(join(agent.cwd, path)))).toEqual([]);
+    expect(agent.git('status', '--porcelain', '-uall', ...exceptLeftovers)).toBe('');
   });
 });

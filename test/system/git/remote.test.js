@@ -1,0 +1,110 @@
+import { renameSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { gitProject } from '../../support/git-project.js';
+import { until } from '../../support/project.js';
+
+/** A line of shell by which someone else pushes a commit. */
+const otherPushes = `(cd "$TEST_DIR/other" && git pull -q && touch other-$$ && git add . && git commit -qm Other && git push -q)`;
+
+function withRemote({ settings, ...options } = {}) {
+  const shop = gitProject({ ...options, settings: { push_remote: 'origin', ...settings } });
+  shop.git('clone', '--quiet', '--bare', '.', '../origin.git');
+  shop.git('-C', '../origin.git', 'config', 'core.logAllRefUpdates', 'true');
+  shop.git('remote', 'add', 'origin', join(shop.dir, 'origin.git'));
+  shop.git(
+    'clone',
+    '--quiet',
+    '-c',
+    'user.name=Other',
+    '-c',
+    'user.email=o@example.invalid',
+    '../origin.git',
+    '../other',
+  );
+  return { shop, remote: (...args) => shop.git('-C', '../origin.git', ...args) };
+}
+
+test('when someone else pushes during the tests, hive stacks again, and says so the third time', async () => {
+  const { shop, remote } = withRemote({ tests: `[ ! -e work ] || [ $(ls | grep -c other-) = 3 ] || ${otherPushes}` });
+  const id = await shop.create('touch work');
+  expect((await shop.run()).exitCode).toBe(0);
+
+  expect(remote('log', '--format=%s')).toBe('An issue\nOther\nOther\nOther\nStart');
+  const tip = remote('rev-parse', 'main');
+  expect([(await shop.show(id)).commit, shop.lines('green').at(-1), shop.git('rev-parse', 'HEAD')]).toEqual([
+    tip,
+    tip,
+    tip,
+  ]);
+  expect(await shop.events('needs_person')).toMatchObject([{ data: { reason: expect.stringContaining('3 times') } }]);
+});
+
+test("the user's unpushed commits and tags are never published, and their branch stays as it is", async () => {
+  const { shop, remote } = withRemote();
+  shop.git('config', 'push.followTags', 'true');
+  shop.git('tag', '--message', 'Private', 'draft');
+  const mine = shop.commit({ unpushed: 'mine' });
+  await shop.create('ls > seen');
+  await shop.run();
+  expect(remote('log', '--all', '--format=%s')).toBe('An issue\nStart');
+  expect([remote('show', 'main:seen'), remote('tag')]).toEqual(['README.md\nseen', '']);
+  expect([shop.git('rev-parse', 'HEAD'), shop.git('status', '--porcelain')]).toEqual([mine, '']);
+});
+
+test('work starts and lands while another git is updating origin/main', async () => {
+  const { shop, remote } = withRemote();
+  shop.write('.git/refs/remotes/origin/main.lock', '');
+  await shop.create();
+  expect(await shop.run()).toMatchObject({ exitCode: 0, attention: [] });
+  expect(remote('log', '--format=%s')).toBe('An issue\nStart');
+});
+
+test('a push that is refused, or a remote that goes away, says so and loses nothing', async () => {
+  const { shop, remote } = withRemote({ settings: { retry_delay: '10m' } });
+  const [origin, away] = [join(shop.dir, 'origin.git'), join(shop.dir, 'away.git')];
+  shop.write('../origin.git/hooks/pre-receive', '#!/bin/sh\necho "main is protected"; exit 1', 0o755);
+  const id = await shop.create();
+  await shop.hive('start');
+  const { exitCode, attention } = await shop.run();
+  expect([exitCode, attention]).toEqual([
+    3,
+    [expect.stringMatching(/origin refused the push to main.*main is protected/)],
+  ]);
+  expect([shop.landed(), (await shop.show(id)).status]).toEqual([[], 'done']);
+
+  rmSync(join(origin, 'hooks', 'pre-receive'));
+  shop.hold();
+  await shop.hive('resume');
+  await shop.raised('held');
+  renameSync(origin, away);
+  shop.release();
+  expect(await shop.run()).toMatchObject({
+    exitCode: 3,
+    attention: [expect.stringContaining('git fetch from origin')],
+  });
+
+  renameSync(away, origin);
+  await shop.hive('resume');
+  const { commit, attempts } = await shop.reaches(id, 'finalized');
+  expect([remote('rev-parse', 'main'), attempts.length]).toEqual([commit, 1]);
+  expect(shop.landed()).toEqual([id]);
+});
+
+test('once an issue is landing, neither a cancel nor its deadline stops it', async () => {
+  const { shop, remote } = withRemote();
+  const slowly = 'touch "$TEST_DIR/flags/pushing"; until [ -e "$TEST_DIR/flags/go" ]; do sleep 0.05; done';
+  shop.write('../origin.git/hooks/pre-receive', `#!/bin/sh\n${slowly}`, 0o755);
+  const id = await shop.create();
+  await shop.hive('start');
+  await shop.raised('pushing');
+  const { exitCode, stderr } = await shop.command(['cancel', id]);
+  expect([exitCode, stderr]).toEqual([2, expect.stringContaining('too late')]);
+  const deadline = Date.now() + 500;
+  await shop.call('updateIssue', { id, deadline: new Date(deadline).toISOString() });
+  await until(() => Date.now() > deadline);
+  expect(await shop.hive('merges')).toMatchObject([{ id, state: 'landing' }]);
+  shop.raise('go');
+
+  expect((await shop.reaches(id, 'finalized')).commit).toBe(remote('rev-parse', 'main'));
+  expect(await shop.events('escalated')).toEqual([]);
+});
