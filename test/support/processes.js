@@ -1,11 +1,10 @@
-// A project's own processes, known by the variable STAGE that they all inherit.
-import { execFileSync } from 'node:child_process';
-import { isAlive, until } from './project.js';
+// A project's own processes, known by the variable TEST_DIR that they all inherit.
+import { isAlive, output, until } from './project.js';
 
 export function processesOf(project, pattern = /./) {
-  return execFileSync('ps', ['axeww', '-o', 'pid=,command='], { encoding: 'utf8', maxBuffer: Infinity })
+  return output('ps', ['axeww', '-o', 'pid=,command='])
     .split('\n')
-    .filter((line) => `${line} `.includes(` STAGE=${project.stage} `))
+    .filter((line) => `${line} `.includes(` TEST_DIR=${project.dir} `))
     .filter((line) => pattern.test(line.replace(/ [A-Z_]+=.*/, '')))
     .map((line) => parseInt(line));
 }

@@ -5,7 +5,7 @@ import { gzipSync } from 'node:zlib';
 import Database from 'libsql';
 import { homeProject, Host } from '../support/hosts.js';
 import { project, until } from '../support/project.js';
-import { ringUntilContinued, temporalOf } from '../support/temporal.js';
+import { signalUntilContinued, temporalOf } from '../support/temporal.js';
 import { fixturesFolder, version } from './fixtures.js';
 import { savedHistory, tracesIn } from './traces.js';
 
@@ -87,7 +87,7 @@ async function histories(shop, issues, home) {
   const { issue, dispatch, ...others } = await firstWorkflows(shop);
   const { host, introduction } = await firstWorkflows(home);
   const latest = (workflowId) => dispatch.client.getHandle(workflowId);
-  await ringUntilContinued(latest(dispatch.workflowId));
+  await signalUntilContinued(latest(dispatch.workflowId));
   const handles = { ...others, host, introduction, issue, dispatch, 'dispatch-continued': latest(dispatch.workflowId) };
   for (const [kind, id] of Object.entries(issues)) handles[`issue-${kind}`] = latest((await shop.show(id)).workflow_id);
 
