@@ -1,7 +1,9 @@
 import { join } from 'node:path';
+import { issueActivities } from '../../activities/issues/issue.js';
+import { signalActivities } from '../../activities/issues/signals.js';
+import { issues } from '../../ledger/issues/issues.js';
 import { Ledger } from '../../ledger/ledger.js';
-import { advanceIssue, claimIssue } from '../../ledger/issues/moves.js';
-import { enterProject } from '../../ledger/projects.js';
+import { enterProject, setDispatching } from '../../ledger/projects.js';
 import { project } from '../support/project.js';
 
 function connect(shop) {
@@ -10,11 +12,18 @@ function connect(shop) {
   return ledger;
 }
 
+/** What a workflow calls, on a connection of its own to a hive that is started. */
+function activities(shop) {
+  const [context, ledger] = [shop.opened.context(), connect(shop)];
+  setDispatching(ledger, true);
+  return { ...issueActivities({ context, ledger }), ...signalActivities(context, ledger) };
+}
+
 test('of two claimants, one wins', async () => {
   const shop = project();
   const id = await shop.create();
-  const claims = ['first', 'second'].map((owner) => claimIssue(connect(shop), id, owner));
-  expect(claims.map((issue) => issue?.owner)).toEqual(['first', undefined]);
+  const claims = ['first', 'second'].map((owner) => activities(shop).claim(id, owner));
+  expect(claims.map((issue) => issue?.stage)).toEqual(['work', undefined]);
 });
 
 test('a claim checks readiness again', async () => {
@@ -22,27 +31,46 @@ test('a claim checks readiness again', async () => {
   const [blocker, blocked, paused] = [await shop.create(), await shop.create(), await shop.create()];
   await shop.call('addDependency', { id: blocked, blocker });
   await shop.call('pause', { id: paused });
-  expect([blocked, paused].map((id) => claimIssue(connect(shop), id, 'owner'))).toEqual([undefined, undefined]);
+  expect([blocked, paused].map((id) => activities(shop).claim(id, 'owner'))).toEqual([undefined, undefined]);
 });
 
 test("a workflow's write counts once however often it is repeated, and loses to a cancel", async () => {
   const shop = project();
   const id = await shop.create();
-  const ledger = connect(shop);
-  const claim = claimIssue(ledger, id, 'owner');
-  const hold = (claim) =>
-    advanceIssue(ledger, {}, claim, {
-      stage: 'review',
-      progress: claim.progress,
-      because: { kind: 'held', reason: 'Look.' },
-    });
-  const [held, again] = [hold(claim), hold(claim)];
-  expect(again).toEqual(held);
-  expect(await shop.events('review')).toHaveLength(1);
+  const { claim, advance } = activities(shop);
+  const fail = (claim) => advance(claim, { kind: 'failed', cause: 'agent', reason: 'It did not work.' });
+  const claimed = claim(id, 'owner');
+  const [failed, again] = [fail(claimed), fail(claimed)];
+  expect(again).toEqual(failed);
+  expect(await shop.events('attempt_failed')).toHaveLength(1);
 
   await shop.call('cancelIssue', { id });
-  expect(hold(held)).toBeUndefined();
+  expect(fail(failed)).toBeUndefined();
   expect((await shop.show(id)).status).toBe('canceled');
+});
+
+test('a signal counts once however often its activity is run, and the same words sent again count again', async () => {
+  const shop = project();
+  const id = await shop.create();
+  const { obeySignal } = activities(shop);
+  for (const key of ['first', 'first', 'second']) obeySignal(key, id, 'tell', 'Use tabs.');
+  for (const key of ['third', 'third']) obeySignal(key, id, 'approve');
+  expect([(await shop.events('steered')).length, (await shop.events('signal_ignored')).length]).toEqual([2, 1]);
+});
+
+test('an update compares the old value of a column that it also sets', async () => {
+  const shop = project();
+  const id = await shop.create();
+  const raise = (epoch) => issues.update(connect(shop), { id, epoch }, { epoch: epoch + 1 });
+  expect([raise(5), raise(0), raise(0)]).toEqual([false, true, false]);
+  expect(issues.find(connect(shop), { id }).epoch).toBe(1);
+});
+
+test('a row that is not what its table declares is refused when it is read', async () => {
+  const shop = project();
+  const id = await shop.create();
+  connect(shop).run("UPDATE issues SET status = 'lost'");
+  expect(() => issues.find(connect(shop), { id })).toThrow(/status/);
 });
 
 test('twenty `hive create` at once, on a new home, lose nothing', async () => {
