@@ -9,5 +9,5 @@ export default {
   globalTeardown: '<rootDir>/test/support/global-teardown.js',
   reporters: ['default', '<rootDir>/test/support/summary-reporter.js'],
   testTimeout: 180_000,
-  maxWorkers: 4,
+  maxWorkers: 3,
 };

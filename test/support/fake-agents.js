@@ -35,9 +35,10 @@ export const steps =
 const IMPLIED = { work: { status: 'success' }, mend: { status: 'merged' } };
 
 /** What hive's own checks make of a result. */
-function conclude(repository, { task, workspace }, { summary = '', ...said }) {
+async function conclude(repository, { task, workspace }, reporter, { summary = '', ...said }) {
   if (said.status === 'failure') return { kind: 'failed', cause: 'agent', reason: summary };
   const answered = { kind: 'answered', report: { result: inProcess.resultSchemas[task].parse(said), summary } };
+  await reporter.checkIn({ report: answered.report });
   if (workspace.kind !== 'issue' || !['success', 'merged'].includes(said.status)) return answered;
   const committed = repository.commitWorktree(workspace.name, workspace.label);
   if (committed.kind === 'failed') return workspace.needsDiff ? committed : answered;
@@ -47,19 +48,18 @@ function conclude(repository, { task, workspace }, { summary = '', ...said }) {
 }
 
 /** Gives the `execute` of a FakeProject. */
-export const fakeAgents =
-  (project) =>
-  async (_context, briefing, { signal }) => {
-    const run = { ...briefing, isRunning: true };
-    project.started.push(run);
-    const { workspace, task } = briefing;
-    const files = workspace.kind === 'issue' ? project.repository.openWorktree(workspace) : {};
-    const raise = (flag) => project.raise(flag);
-    const waitFor = (flag) => until(() => signal.aborted || project.isRaised(flag)).then(() => signal.throwIfAborted());
-    try {
-      const said = (await project.agentFor(briefing)({ ...briefing, files, raise, waitFor })) ?? IMPLIED[task] ?? {};
-      return said.kind ? said : conclude(project.repository, briefing, said);
-    } finally {
-      run.isRunning = false;
-    }
-  };
+export const fakeAgents = (project) => async (_context, briefing, reporter) => {
+  const { signal } = reporter;
+  const run = { ...briefing, isRunning: true };
+  project.started.push(run);
+  const { workspace, task } = briefing;
+  const files = workspace.kind === 'issue' ? project.repository.openWorktree(workspace) : {};
+  const raise = (flag) => project.raise(flag);
+  const waitFor = (flag) => until(() => signal.aborted || project.isRaised(flag)).then(() => signal.throwIfAborted());
+  try {
+    const said = (await project.agentFor(briefing)({ ...briefing, files, raise, waitFor })) ?? IMPLIED[task] ?? {};
+    return said.kind ? said : await conclude(project.repository, briefing, reporter, said);
+  } finally {
+    run.isRunning = false;
+  }
+};

@@ -1,13 +1,24 @@
 // One Temporal server for the whole run. Most tests use it as an external one, each with a HIVE_HOME of its own.
 import { execFileSync } from 'node:child_process';
-import { mkdirSync, mkdtempSync, realpathSync, symlinkSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, readFileSync, realpathSync, statfsSync, symlinkSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { buildInProcess } from './in-process/build.js';
 
+/** The ledger and Temporal wait for the disk at every write, so memory is used where it has room and may hold programs. */
+function scratchFolder() {
+  if (process.platform !== 'linux' || process.env.TMPDIR) return tmpdir();
+  const mount = readFileSync('/proc/mounts', 'utf8')
+    .match(/^\S+ \/dev\/shm tmpfs rw.*/gm)
+    ?.at(-1);
+  if (!mount || mount.includes('noexec')) return tmpdir();
+  const { bavail, bsize } = statfsSync('/dev/shm');
+  return bavail * bsize > 4 * 2 ** 30 ? '/dev/shm' : tmpdir();
+}
+
 export default async function setUp() {
   await buildInProcess();
-  const root = realpathSync(mkdtempSync(join(tmpdir(), 'hive-tests-')));
+  const root = realpathSync(mkdtempSync(join(scratchFolder(), 'hive-tests-')));
   // An idle project keeps the server running.
   const [idleProject, bin] = [join(root, 'idle'), join(root, 'bin')];
   const identity = Object.fromEntries(

@@ -4,6 +4,7 @@ import { appendFileSync, rmSync } from 'node:fs';
 import { format } from 'node:util';
 import { executeRun } from '../../../activities/agents/execute.js';
 import { isQuiet } from '../../../activities/quiet.js';
+import { MINUTE } from '../../../domain/time.js';
 import { getProject } from '../../../ledger/projects.js';
 import { writeJson } from '../../../system/files.js';
 import { runGitWith } from '../../../system/git/git.js';
@@ -48,6 +49,8 @@ async function work(location, { held, env, say }, parts, stop, onReady) {
   const { execute = executeRun, repository = openRepository(context) } = parts;
   const { signal } = stop;
   const temporal = await connect({ address: env.TEMPORAL_ADDRESS, namespace: 'default', ui_url: null });
+  // The report's schedule is a workflow of the server's own, and never ticks in a test that leaves its interval alone.
+  if (context.settings.report_interval >= MINUTE) temporal.client.schedule.create = async () => {};
   const record = { ...identify(process.pid), config: withoutSecrets(context), configStamp: configStamp(context) };
   const leaveIfIdle = () => !getProject(ledger).dispatching && isQuiet(ledger, context) && stop.abort();
   try {
@@ -62,7 +65,8 @@ async function work(location, { held, env, say }, parts, stop, onReady) {
     });
   } finally {
     await endLeftovers(context, ledger);
-    await temporal.connection.close();
+    // It refuses if `serve` has given up waiting for a poller.
+    await temporal.connection.close().catch(console.warn);
   }
 }
 
