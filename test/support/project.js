@@ -106,6 +106,11 @@ export class Project {
     });
   }
 
+  /** The next worker runs in this process, which is cheaper for one that the test does not kill. */
+  continueInProcess() {
+    this.parts = {};
+  }
+
   inScope(work) {
     return inProcess.inScope({ process: { env: this.env }, parts: this.parts }, work);
   }

@@ -63,6 +63,7 @@ test('Claude Code resumes its own conversation, and its survivor is ended first'
   const survivors = processesOf(shop, /claude|sleep 600/);
   await kill(pid);
 
+  shop.continueInProcess();
   expect((await shop.run()).exitCode).toBe(0);
   expect(survivors.length).toBeGreaterThan(1);
   expect(survivors.filter(isAlive)).toEqual([]);
@@ -82,6 +83,7 @@ test('a kill between moving the target and recording it gives one landing, and d
   await kill(...processesOf(shop, WORKER));
   expect([shop.landed(), (await shop.show(first)).status]).toEqual([[first], 'done']);
 
+  shop.continueInProcess();
   await shop.run();
   expect(shop.landed()).toEqual([first, second]);
   expect((await shop.show(first)).commit).toBe(shop.git('rev-parse', 'HEAD~'));
@@ -99,6 +101,7 @@ test('a git that outlives its worker cannot move the target behind the back of t
   const survivors = processesOf(shop, /--ff-only/);
   expect(survivors).not.toEqual([]);
 
+  shop.continueInProcess();
   await shop.hive('start');
   expect(survivors.filter(isAlive)).toEqual([]);
   await shop.reaches(id, 'finalized');

@@ -167,6 +167,7 @@ test("a host's agents work on through a kill of the home and a new history, and 
 
   const { pid, project } = await home.call('status');
   await kill(pid);
+  home.continueInProcess();
   await home.hive('start');
   const workflow = (await temporalOf(home)).workflow.getHandle(`${project}/host/far`);
   const { runId } = await workflow.describe();

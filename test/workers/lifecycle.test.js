@@ -16,7 +16,7 @@ function follow(shop, ...args) {
 }
 
 test('stop --drain lets the running agent finish and starts no other', async () => {
-  const shop = project({ settings: { max_agents: 1 } });
+  const shop = project({ inProcess: true, settings: { max_agents: 1 } });
   const [running, next] = [await shop.create('raise working; await go; touch work'), await shop.create()];
   await shop.hive('start');
   await shop.raised('working');
@@ -33,11 +33,12 @@ test('stop --drain lets the running agent finish and starts no other', async () 
   expect(shop.landed()).toEqual([running, next]);
 });
 
-test('a vote ends as soon as its result cannot change, and the worker that ran for it starts no issue and leaves', async () => {
+test('a vote ends once its result is sure, and a worker that ran for it starts no issue, records no secret and leaves', async () => {
   const voter = `if [ $HIVE_AGENT_ID = late ]; then raise waiting; await never; fi; await waiting; result '{"vote": "yes"}'`;
   const shop = project({
     team: ['late', 'yes1', 'yes2'].map((id) => ({ id, role: 'collective-intelligence' })),
     roles: { 'collective-intelligence': voter },
+    env: { HIVE_NOTIFY_COMMAND: ': open-sesame' },
   });
   const issue = await shop.create();
   const { approved, votes } = await shop.hive('vote', 'Shall we?', '--rule', 'supermajority');
@@ -48,6 +49,8 @@ test('a vote ends as soon as its result cannot change, and the worker that ran f
   await until(async () => !(await shop.call('status')).running);
   expect(isAlive(shop.runs({ agent: 'late' })[0].pid)).toBe(false);
   expect(shop.runs({ issue })).toEqual([]);
+  const { project: name } = await shop.call('status');
+  expect(shop.read(`../home/projects/${name}/worker.json`)).not.toContain('open-sesame');
 });
 
 test("service prints a unit whose command takes over from a running worker, and ends cleanly at the manager's SIGTERM", async () => {
@@ -140,6 +143,7 @@ test('notifications are retried, hold up no work, and leave their secret nowhere
   afterTest(() => hook.close().closeAllConnections());
   await once(hook, 'listening');
   const shop = project({
+    inProcess: true,
     settings: { max_agents: 1, max_retries: 0, max_agent_switches: 0 },
     env: {
       HIVE_NOTIFY_WEBHOOK: `http://127.0.0.1:${hook.address().port}/${secret}`,

@@ -26,6 +26,7 @@ test('a vote, a proposed plan and the wait for a usage limit all survive a SIGKI
   await until(async () => (await workflow.fetchHistory()).events.some((event) => event.timerStartedEventAttributes));
 
   await kill(...processesOf(shop, WORKER));
+  shop.continueInProcess();
   await shop.hive('start');
   shop.raise('go');
   await until(async () => (await shop.call('showVote', { id: vote.id })).approved);
@@ -53,6 +54,7 @@ test('candidates survive a SIGKILL; those that pass are voted on, one lands, and
   await shop.raised('waiting');
   await until(async () => (await shop.events('run_ended')).length === 2);
   await kill(...processesOf(shop, WORKER));
+  shop.continueInProcess();
   await shop.hive('start');
   shop.raise('go');
   await shop.run();

@@ -79,7 +79,7 @@ test.each([
   ['{ id: A }', 'line 4: team.agents[1].id is used twice'],
   ['id: b\n      channel: slack', 'line 5: team.agents[1].channel needs a target'],
   ['id: b\n      domian: [x]', 'line 5: team.agents[1]: unknown key "domian". Did you mean "domain"?'],
-])('a team file is refused with its line: %s', async (agent, message) => {
+])('a team file is refused with its line: %j', async (agent, message) => {
   const shop = project();
   shop.write('.hive/team.yaml', `team:\n  agents:\n    - { id: a }\n    - ${agent}\n`);
   expect(await refusal(shop)).toContain(`.hive/team.yaml, ${message}`);

@@ -54,6 +54,7 @@ async function work(location, { held, env, say }, parts, stop, onReady) {
   const record = { ...identify(process.pid), config: withoutSecrets(context), configStamp: configStamp(context) };
   const leaveIfIdle = () => !getProject(ledger).dispatching && isQuiet(ledger, context) && stop.abort();
   try {
+    await endLeftovers(context, ledger);
     await serve({ context, ledger, repository }, temporal, {
       ...{ name: randomUUID(), held, execute, signal, say },
       onReady() {
