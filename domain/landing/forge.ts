@@ -1,0 +1,73 @@
+// What hive knows of a forge, in words that are the same for all of them.
+
+export const forgeKinds = ['github', 'gitlab', 'gitea'] as const;
+export type ForgeKind = (typeof forgeKinds)[number];
+
+export const mergeStyles = ['squash', 'merge', 'rebase'] as const;
+export type MergeStyle = (typeof mergeStyles)[number];
+
+/** A pull request as the forge has it now. */
+export interface ForgePullRequest {
+  number: number;
+  url: string;
+  state: 'open' | 'merged' | 'closed';
+  draft: boolean;
+  /** Its own branch, that branch's commit, and the branch that it is to merge into. */
+  branch: string;
+  head: string;
+  base: string;
+  /** The commit on the base that holds it, in whichever style it was merged. */
+  mergeCommit?: string;
+  /** Unset while the forge has not worked it out. */
+  conflicts?: boolean;
+}
+
+export interface Check {
+  name: string;
+  state: 'pending' | 'passed' | 'failed';
+  url?: string;
+  description?: string;
+  /** What the forge needs to find its log, if it keeps one. */
+  logId?: string;
+}
+
+/** `complete` is false if the token may not read some kind of check. That means unknown, and never green. */
+export interface Checks {
+  checks: Check[];
+  complete: boolean;
+}
+
+/** Something that a person wrote on a pull request. Reviews that are still drafts, or were dismissed, are left out. */
+export interface Remark {
+  /** Unique within the pull request, over all kinds. */
+  id: string;
+  author: string;
+  /** `line` is a comment on a line, `review` the text of a review that gives no verdict, and `comment` any other talk. */
+  kind: 'approval' | 'changes_requested' | 'review' | 'line' | 'comment';
+  text: string;
+  at: number;
+  url?: string;
+  path?: string;
+  line?: number;
+  /** The same for the comments of one thread. */
+  thread?: string;
+}
+
+/** What the token may do, and what a branch asks of a pull request. What the token may not read is unset. */
+export interface Access {
+  login: string;
+  mayWrite: boolean;
+  /** Whether the branch refuses a push by this user. */
+  isProtected: boolean;
+  requiredApprovals?: number;
+  /** Names or globs. */
+  requiredChecks?: string[];
+  defaultMergeStyle: MergeStyle;
+}
+
+export type MergeResult =
+  | { kind: 'merged'; commit: string }
+  /** The forge's own merge queue has taken it. */
+  | { kind: 'queued' }
+  | { kind: 'head_moved' }
+  | { kind: 'refused'; reason: string };
