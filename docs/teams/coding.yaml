@@ -1,4 +1,5 @@
-# Two vendors, so that a switch or a usage limit moves work to the other, and the critic is not the author's twin.
+# This team uses two vendors, so that a switch or a usage limit moves work to the other one.
+# The critic can then also judge work that another vendor's model wrote.
 team:
   name: Shop
   agents:

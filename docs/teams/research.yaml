@@ -3,7 +3,7 @@ team:
   name: Inquiry
   agents:
     - { id: editor, role: master, channel: slack, target: 'env:SLACK_WEBHOOK' }
-    - { id: desk, role: router }
+    - { id: triage, role: router }
     - id: security
       role: specialist
       domain: [security, dependencies]
