@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { backendNames } from './agents/agent.js';
+import { canBeginBranch } from './branches.js';
 import { amount, duration, filled, flag, gitName, list, oneOf, share, strict, text, whole } from './fields.js';
 import type { Ladder } from './issues/ladder.js';
 import { MINUTE } from './time.js';
@@ -58,8 +59,15 @@ export const settingsShape = {
   ),
 
   target_branch: unset(gitName, "Where work lands. Unset: the remote's default branch, else the one first checked out"),
+  branch_prefix: unset(
+    gitName.refine(canBeginBranch, 'must be the start of a branch name, such as feat/'),
+    'Begins the name of every branch that hive makes. Unset: `hive-work/` for work, `hive/` for pull requests',
+  ),
   test_command: unset(text, 'The gate. Unset holds all work for review; `""` lands it untested'),
-  setup_command: unset(text, "Runs in each new worktree, the refinery's too, and again when a lock file changes"),
+  setup_command: unset(
+    text,
+    "Runs in each new worktree, the refinery's too, and again when a file that it read changes",
+  ),
   check_command: unset(text, "A quick check in the agent's worktree, before its work queues"),
   copy_files: unset(list(filled), 'Patterns of ignored files to copy into worktrees. Unset: `.worktreeinclude`'),
   cache_paths: setting(list(filled), [], 'Patterns of build caches that may stay in a worktree that is used again'),
