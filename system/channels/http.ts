@@ -1,4 +1,5 @@
 import { unescape } from 'node:querystring';
+import { httpFetch } from '../http.js';
 import type { Delivery } from './delivery.js';
 
 const TIMEOUT_MS = 10_000;
@@ -55,7 +56,7 @@ export async function postJson(service: string, url: URL, json: object, token?: 
     const signal = AbortSignal.timeout(TIMEOUT_MS);
     // A followed redirect would turn into a GET, whose success says nothing about the message.
     const request = { method: 'POST', headers, body, signal, redirect: 'manual' } as const;
-    const response = await fetch(url.origin + url.pathname + url.search, request);
+    const response = await httpFetch(url.origin + url.pathname + url.search, request);
     return { kind: 'answer', status: response.status, headers: response.headers, body: await readStart(response) };
   } catch (error) {
     return { kind: 'later', reason: `${service} cannot be reached (${codeOf(error)}).` };

@@ -7,6 +7,7 @@ import { execa } from 'execa';
 import which from 'which';
 import { HiveError, InputError, messageOf } from '../../domain/errors.js';
 import { firstLine } from '../../domain/text.js';
+import { httpFetch } from '../../system/http.js';
 import { withLock } from '../lock.js';
 
 const VERSION = '1.7.0';
@@ -45,7 +46,7 @@ async function installWithConda(conda: string, folder: string): Promise<void> {
 export async function downloadRelease(folder: string, releases = RELEASES): Promise<void> {
   async function get(file: string): Promise<Buffer> {
     const url = `${releases}/v${VERSION}/${file}`;
-    const response = await fetch(url).catch((error: Error) => {
+    const response = await httpFetch(url).catch((error: Error) => {
       throw new Error(`${url} cannot be reached: ${messageOf(error.cause ?? error)}`);
     });
     if (!response.ok) throw new Error(`${url} answered ${response.status}`);
