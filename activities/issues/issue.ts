@@ -35,11 +35,11 @@ export async function release({ context, ledger, repository }: Services, id: str
 
 function checkForEmergency(ledger: Ledger, { settings }: Config, lastFailure: string): void {
   const { mode, mode_since } = getProject(ledger);
+  const lastTime = (type: 'review' | 'queued') => listEvents(ledger, { type, last: 1 })[0]?.at ?? 0;
   // Work that is held for review ends a row of failures as a landing does.
-  const since = Math.max(mode_since, listEvents(ledger, { type: 'review', last: 1 })[0]?.at ?? 0);
-  const recent = recentOutcomes(ledger, 1000, since).map(({ issue, landed }) => ({ issue, failed: !landed }));
-  if (mode === 'emergency' || !isEmergency(recent, settings.emergency_failure_threshold)) return;
-  const why = `${settings.emergency_failure_threshold} or more attempts in a row failed, over three or more issues`;
+  const recent = recentOutcomes(ledger, 1000, Math.max(mode_since, lastTime('review')));
+  if (mode === 'emergency' || !isEmergency(recent, lastTime('queued'), settings.emergency_failure_threshold)) return;
+  const why = `${settings.emergency_failure_threshold} or more attempts in a row failed, over three or more fresh issues`;
   setMode(ledger, 'emergency', why);
   record(ledger, 'emergency', { reason: `${why}. The last: ${lastFailure}` });
 }

@@ -92,7 +92,12 @@ export interface Progress {
   /** Questions that the queen has answered in this attempt. */
   answers?: number;
   work?: Work;
+  /** What hive found in `work` that a person must see before it lands. */
+  concerns?: string;
+  /** An agent asked for approval of what is in this worktree. */
   wantsReview?: boolean;
+  /** It left a review unapproved, and no person has approved any of its work since. */
+  rejected?: boolean;
   /** The commit that a person approved. */
   approved?: string;
   problem?: LandingProblem;

@@ -1,4 +1,4 @@
-import type { LandingProblem, Progress } from './issue.js';
+import type { Cause, LandingProblem, Progress } from './issue.js';
 
 export interface Ladder {
   retries: number;
@@ -38,12 +38,12 @@ export function firstAttempt(now: number): Progress {
 
 /** The next attempt, by the same agent in the same worktree. */
 export function retried(progress: Progress): Progress {
-  const { answers, work, wantsReview, approved, problem, mends, ...kept } = progress;
+  const { answers, work, concerns, approved, problem, mends, ...kept } = progress;
   return { ...kept, attempt: progress.attempt + 1 };
 }
 
 export function inCleanWorktree(progress: Progress): Progress {
-  const { candidate, host, ...kept } = progress;
+  const { candidate, host, wantsReview, ...kept } = progress;
   return { ...kept, generation: progress.attempt };
 }
 
@@ -75,9 +75,26 @@ export function crashLoop(crashes: boolean[]): string | undefined {
   return crashes.length >= MOST_CRASHES ? `Its agent crashed ${crashes.length} times.` : undefined;
 }
 
-/** `recent` are the latest judged attempts, newest first. */
-export function isEmergency(recent: { issue: string; failed: boolean }[], threshold: number): boolean {
-  const end = recent.findIndex(({ failed }) => !failed);
-  const streak = end === -1 ? recent : recent.slice(0, end);
-  return threshold > 0 && streak.length >= threshold && new Set(streak.map(({ issue }) => issue)).size >= 3;
+export interface JudgedAttempt {
+  landed: boolean;
+  cause: Cause | null;
+  judged_at: number;
+  /** No earlier attempt of its issue has failed. */
+  is_first: boolean;
+}
+
+const FRESH_FAILURES = 3;
+
+/**
+ * `recent` are the latest judged attempts, newest first. The retries of a few hopeless issues say nothing of the hive,
+ * so the row of failures must hold fresh work. `queuedAt` is when an agent last finished work: however slow the tests
+ * are, that answers every earlier failure but those of the tests themselves.
+ */
+export function isEmergency(recent: JudgedAttempt[], queuedAt: number, threshold: number): boolean {
+  const end = recent.findIndex(({ landed }) => landed);
+  const row = end === -1 ? recent : recent.slice(0, end);
+  const fresh = row.filter(
+    ({ is_first, cause, judged_at }) => is_first && (cause === 'refinery' || judged_at > queuedAt),
+  );
+  return threshold > 0 && row.length >= threshold && fresh.length >= FRESH_FAILURES;
 }

@@ -53,8 +53,8 @@ export interface Policy {
   reviewAll?: string;
 }
 
-/** `words` is the text that the result's `evidence` points to. */
-export type WorkflowEvent = StageResult & { policy: Policy; words: string };
+/** `words` is the text that the result's `evidence` points to. `concerns` is what hive found in its `work`. */
+export type WorkflowEvent = StageResult & { policy: Policy; words: string; concerns?: string };
 
 /** What hive itself sees happen. */
 export type HiveMove =

@@ -11,6 +11,7 @@ import {
   type IssueState,
   type Progress,
   type Stage,
+  type Work,
 } from './issue.js';
 import { afresh, inCleanWorktree, nextStep, retried, switched, whyEscalated, withMend } from './ladder.js';
 import type {
@@ -32,15 +33,23 @@ const STAY: Move = { changes: {} };
 export function transition(issue: IssueState, event: IssueEvent, now: number): Move | Refusal {
   switch (event.by) {
     case 'person':
-      return byPerson(issue, event, now);
+      return rememberRejection(issue, byPerson(issue, event, now));
     case 'workflow':
       return byWorkflow(issue, event, now);
     case 'refinery':
       if (issue.stage !== 'merge') return refuse(issue, 'it is not in the merge queue');
       return overrule(issue, afterLanding(issue, event));
     case 'hive':
-      return byHive(issue, event, now);
+      return rememberRejection(issue, byHive(issue, event, now));
   }
+}
+
+/** By whichever way work leaves a review unapproved, what comes of it goes back to a person. */
+function rememberRejection(issue: Issue, move: Move | Refusal): Move | Refusal {
+  if ('refused' in move || issue.stage !== 'review') return move;
+  const { stage, progress = issue.progress } = move.changes;
+  if (stage !== 'work' && stage !== 'escalated' && stage !== 'seal') return move;
+  return { ...move, changes: { ...move.changes, progress: { ...progress, rejected: true } } };
 }
 
 function byPerson(issue: IssueState, command: Command, now: number): Move | Refusal {
@@ -91,7 +100,7 @@ function commanded(issue: Issue, command: Command, now: number): Partial<Issue> 
       return status === 'blocked' ? at('work') : {};
     case 'approve':
       if (stage !== 'review') return onlyHeld('finalized');
-      return { ...at('gate'), progress: { ...progress, approved: progress.work?.commit ?? 'report' } };
+      return { ...at('gate'), progress: { ...progress, ...approvalOf(progress.work) } };
     case 'reject':
       return stage === 'review'
         ? backToWork({ ...retried(progress), attempt: progress.attempt })
@@ -145,7 +154,7 @@ function byWorkflow(issue: IssueState, event: WorkflowEvent, now: number): Move 
 }
 
 function afterStage(issue: Issue, event: WorkflowEvent, now: number): Move {
-  const { policy, words } = event;
+  const { policy, words, concerns } = event;
   const progress = 'author' in event ? { ...issue.progress, ...event.author } : issue.progress;
   const { agent, answers = 0, problem } = progress;
   const hasQueenAbove = policy.queens.length > 0 && !policy.queens.includes(agent!);
@@ -164,7 +173,7 @@ function afterStage(issue: Issue, event: WorkflowEvent, now: number): Move {
       };
     }
     case 'worked': {
-      const done = { ...progress, work: event.work, wantsReview: event.wantsReview };
+      const done = { ...progress, work: event.work, concerns, wantsReview: event.wantsReview || progress.wantsReview };
       const detour = policy.hasCritic ? 'critique' : whyReview(done, policy) && 'gate';
       const next: Move = detour ? { changes: at(detour) } : land({ ...issue, progress: done });
       const chosen: LogEntry[] = event.winner ? [{ type: 'candidate_chosen', data: event.winner, agent }] : [];
@@ -190,15 +199,17 @@ function afterStage(issue: Issue, event: WorkflowEvent, now: number): Move {
       };
     case 'committed':
       // To queue a worktree as it stands is also to approve it.
-      return { changes: to('gate', { work: event.work, approved: event.work.commit, mends: undefined }) };
+      return { changes: to('gate', { work: event.work, ...approvalOf(event.work), mends: undefined }) };
     case 'critic_passed':
       return { changes: to('gate') };
     case 'gate_reached': {
       const why = whyReview(progress, policy);
-      return why ? holdForReview(issue, `It needs a review, because ${why}.`) : land(issue);
+      return why ? holdForReview(issue, why) : land(issue);
     }
-    case 'mended':
-      return { changes: to('gate', { ...withMend(progress), work: event.work, host: event.host, problem: undefined }) };
+    case 'mended': {
+      const { work, host } = event;
+      return { changes: to('gate', { ...withMend(progress), work, concerns, host, problem: undefined }) };
+    }
     case 'not_mended': {
       const cause = problem!.kind === 'forbidden' ? 'directive' : 'refinery';
       const reason = `${problem!.reason} ${event.reason ?? ''}`.trim();
@@ -233,9 +244,16 @@ function climbLadder(issue: Issue, { cause, reason, evidence }: Failure, { ladde
   };
 }
 
-function whyReview({ work, approved, wantsReview }: Progress, { reviewAll }: Policy): string | undefined {
-  if (approved === (work?.commit ?? 'report')) return undefined;
-  return wantsReview ? 'its agent asked for approval' : work && reviewAll;
+const approvalOf = (work?: Work) => ({ approved: work?.commit ?? 'report', rejected: undefined });
+
+function whyReview(progress: Progress, { reviewAll }: Policy): string | undefined {
+  const { work, approved, concerns, wantsReview, rejected } = progress;
+  if (approved === approvalOf(work).approved) return undefined;
+  const why =
+    (rejected && 'its earlier work was held for one and not approved') ||
+    (wantsReview && 'its agent asked for approval') ||
+    (work && reviewAll);
+  return [concerns, why && `It needs a review, because ${why}.`].filter(Boolean).join(' ') || undefined;
 }
 
 /** A report has nothing to land, and ends here. */

@@ -46,11 +46,17 @@ export function endAttempt(ledger: Ledger, issue: Issue, end: AttemptEnd): void 
   attempts.update(ledger, where, isJudged ? { ...end, judged_at: Date.now() } : end);
 }
 
+const outcome = attempts.row
+  .pick({ issue: true, landed: true, cause: true })
+  .extend({ judged_at: column.number, domain: column.texts, is_first: column.flag });
+
 /** The latest attempts that landed or failed, newest first. */
 export function recentOutcomes(ledger: Ledger, limit: number, since = 0) {
   return ledger.all(
-    z.object({ issue: column.text, landed: column.flag, domain: column.texts }),
-    `SELECT issue, landed, domain FROM attempts JOIN issues ON issues.id = issue
+    outcome,
+    `SELECT issue, landed, cause, judged_at, domain, NOT EXISTS (SELECT 1 FROM attempts earlier
+       WHERE earlier.issue = attempts.issue AND earlier.number < attempts.number AND earlier.judged_at > 0) AS is_first
+     FROM attempts JOIN issues ON issues.id = attempts.issue
      WHERE attempts.project = :project AND judged_at > :since ORDER BY judged_at DESC LIMIT :limit`,
     { limit, since },
   );

@@ -21,6 +21,7 @@ export const filed = {
 const event = (by, kind, fields = {}) => fc.record({ by: fc.constant(by), kind: fc.constant(kind), ...fields });
 const [reason, agent] = [fc.constant('A reason.'), fc.constantFrom('a', 'b', 'queen')];
 const work = fc.record({ commit: fc.constantFrom('c1', 'c2'), base: fc.constant('base') });
+const concerns = fc.option(reason, { nil: undefined, freq: 2 });
 const author = fc.record({ agent });
 const policy = fc.record({
   ladder: fc.constant({ retries: 1, switches: 1, anomalyFailures: 0, anomalyWindowMs: 0 }),
@@ -37,9 +38,14 @@ const events = fc.oneof(
   ...often(
     event('hive', 'claim', { owner: fc.constantFrom('first', 'second'), admittedAt: fc.constant(0) }),
     event('hive', 'assigned', { agent }),
-    result('worked', { author, work: fc.option(work, { nil: undefined, freq: 20 }), wantsReview: fc.boolean() }),
+    result('worked', {
+      author,
+      concerns,
+      work: fc.option(work, { nil: undefined, freq: 20 }),
+      wantsReview: fc.boolean(),
+    }),
     result('failed', { cause: fc.constant('agent'), reason }),
-    result('mended', { work }),
+    result('mended', { work, concerns }),
     result('committed', { work }),
     ...['critic_passed', 'gate_reached', 'not_mended', 'answered', 'unanswered'].map((kind) => result(kind)),
     event('refinery', 'sent_back', { problem }),

@@ -39,14 +39,24 @@ test('a retry keeps the agent and the worktree, and a switch leaves both', () =>
   expect(switched(first)).toEqual({ ...firstAttempt(0), attempt: 2, generation: 2, tried: ['a'] });
 });
 
+// Oldest first: F is an issue's first failure, T the same by the tests, r a retry's, q queued work, and a dot a landing.
 test.each([
-  ['abcab', true],
-  ['ababa', false],
-  ['abca', false],
-  ['ab.cabc', false],
-  ['abcab.a', true],
-])('the latest outcomes %s, where a dot is a landing, are an emergency: %s', (outcomes, expected) => {
-  const recent = [...outcomes].map((issue) => ({ issue, failed: issue !== '.' }));
-  expect(isEmergency(recent, 5)).toBe(expected);
-  expect(isEmergency(recent, 0)).toBe(false);
+  ['FFFrr', true],
+  ['FFrrr', false],
+  ['FFFr', false],
+  ['FFF.rFr', false],
+  ['F.FFrFr', true],
+  ['F.F.F.F.Frrrrrrrr', false],
+  ['FqFqFqFrrrr', false],
+  ['qqqTqTqTrr', true],
+])('the outcomes %s are an emergency: %s', (outcomes, expected) => {
+  const judged = (letter, judged_at) => ({
+    landed: letter === '.',
+    cause: letter === 'T' ? 'refinery' : 'agent',
+    is_first: letter !== 'r',
+    judged_at,
+  });
+  const recent = [...outcomes].flatMap((letter, at) => (letter === 'q' ? [] : judged(letter, at))).reverse();
+  expect(isEmergency(recent, outcomes.lastIndexOf('q'), 5)).toBe(expected);
+  expect(isEmergency(recent, outcomes.lastIndexOf('q'), 0)).toBe(false);
 });

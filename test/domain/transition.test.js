@@ -38,8 +38,34 @@ test('an issue with a change is finalized only by landing, with the commit that 
 test('work that needs a review reaches the merge queue only as the commit that a person approved', () => {
   always(({ before, event, after: { stage, progress } }) => {
     if (stage !== 'merge' || before.stage === 'merge') return true;
-    return !(progress.wantsReview || event.policy.reviewAll) || progress.approved === progress.work.commit;
+    const needsReview = progress.wantsReview || progress.concerns || event.concerns || event.policy.reviewAll;
+    return !needsReview || progress.approved === progress.work.commit;
   });
+});
+
+test('an issue that was held for review is neither queued nor finalized until a person approves it', () => {
+  holds(lives, (life) => {
+    let isOwed = false;
+    return life.every(({ event, move, after }) => {
+      if (after.stage === 'review') isOwed = true;
+      if (['approve', 'committed'].includes(event.kind) && !move.refused) isOwed = false;
+      return !isOwed || (after.stage !== 'merge' && after.status !== 'finalized');
+    });
+  });
+});
+
+test('a request for approval outlasts a retry in the same worktree, and not a switch to a clean one', () => {
+  const progress = { ...filed.progress, wantsReview: true };
+  const stageAfter = (ladder) => {
+    const policy = { ladder: { ...ladder, anomalyFailures: 0 }, queens: [] };
+    const after = (issue, result) => ({
+      ...issue,
+      ...transition(issue, { by: 'workflow', policy, ...result }, 0).changes,
+    });
+    const failed = after({ ...filed, stage: 'critique', progress }, { kind: 'failed', cause: 'critic' });
+    return after(failed, { kind: 'worked', author: {}, work: { commit: 'c' } }).stage;
+  };
+  expect([stageAfter({ retries: 1 }), stageAfter({ retries: 0, switches: 1 })]).toEqual(['gate', 'merge']);
 });
 
 test('once its train is landing, neither a person nor a deadline moves an issue', () => {

@@ -34,6 +34,23 @@ test('failures with finished work between them are no emergency, though that wor
   expect(await shop.run()).toMatchObject({ mode: 'hierarchical', counts: { escalated: 3, done: 1 } });
 });
 
+test('the retries of a few hopeless issues are no emergency, so the next issue starts', async () => {
+  const shop = fakeProject({ settings: { emergency_failure_threshold: 5, max_retries: 0, max_agent_switches: 0 } });
+  await shop.hive('start');
+  const hopeless = [];
+  for (let round = 0; round < 3; round++) {
+    hopeless.push(await shop.create(fails()));
+    await shop.reaches(hopeless.at(-1), 'escalated');
+    await shop.land();
+  }
+  for (const id of [...hopeless, ...hopeless]) {
+    await shop.hive('retry', id);
+    await shop.reaches(id, 'escalated');
+  }
+  await shop.create();
+  expect(await shop.run()).toMatchObject({ mode: 'hierarchical', counts: { escalated: 3, finalized: 4 } });
+});
+
 test('work that breaks a protecting directive does not land, and its agent is rebellious until its next clean run', async () => {
   const shop = fakeProject({ settings: NO_LADDER });
   const { id: directive } = await shop.hive('direct', 'Leave the safe alone.', '--protect', 'safe/**');
