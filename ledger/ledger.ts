@@ -1,13 +1,20 @@
 import { EventEmitter } from 'node:events';
-import { statfsSync } from 'node:fs';
-import { dirname } from 'node:path';
-import Database from 'libsql';
+import { statSync } from 'node:fs';
+import type Database from 'libsql';
 import type * as z from 'zod';
-import { HiveError } from '../domain/errors.js';
+import { HiveError, messageOf } from '../domain/errors.js';
+import { addBackup, copyDatabase, wayBack, type BackupKind } from './backups.js';
+import {
+  checkpoint,
+  connect,
+  explainFullDisk,
+  findDamage,
+  isDamage,
+  isLogLong,
+  LedgerLost,
+  useWriteAheadLog,
+} from './database.js';
 import { migrations } from './migrations.js';
-
-const BUSY_TIMEOUT_MS = 30_000;
-const FEW_BLOCKS = 64;
 
 function encode(value: unknown): unknown {
   if (typeof value === 'boolean') return Number(value);
@@ -16,33 +23,29 @@ function encode(value: unknown): unknown {
   return value && typeof value === 'object' ? JSON.stringify(value) : (value ?? null);
 }
 
-/** SQLite calls a full disk an I/O error as often as not, and names neither the file nor the fix. */
-function explained(error: unknown, file: string): unknown {
-  const { code = '' } = error as { code?: string };
-  const isFull =
-    code === 'SQLITE_FULL' || (/^SQLITE_(IOERR|CANTOPEN)/.test(code) && statfsSync(dirname(file)).bavail < FEW_BLOCKS);
-  return isFull
-    ? new HiveError(`${file} cannot be written: No space left on device. Make room, and try again.`)
-    : error;
-}
+const inodeOf = (file: string) => statSync(file, { bigint: true, throwIfNoEntry: false })?.ino;
 
 /** One project's view of the ledger: every statement can use `:project`. The queries are in the files beside this. */
-export class Ledger extends EventEmitter<{ commit: [] }> {
+export class Ledger extends EventEmitter<{ begin: []; commit: [] }> {
   private readonly db: Database.Database;
   private readonly statements = new Map<string, Database.Statement>();
+  private readonly inode?: bigint;
   private writing = false;
+  private knownDamage?: LedgerLost;
 
   /** `enterProject` sets it. */
   project = '';
 
-  constructor(private readonly file: string) {
+  constructor(readonly file: string) {
     super();
     try {
-      this.db = new Database(file);
-      this.db.exec(`PRAGMA busy_timeout = ${BUSY_TIMEOUT_MS}; PRAGMA synchronous = FULL`);
-      if (this.version() !== migrations.length) this.migrate(file);
+      this.db = connect(file);
+      this.inode = inodeOf(file);
+      // A backup that was put in place has a rollback journal.
+      useWriteAheadLog(this.db);
+      if (this.version() !== migrations.length) this.migrate();
     } catch (error) {
-      throw explained(error, file);
+      throw this.explained(error);
     }
   }
 
@@ -69,18 +72,24 @@ export class Ledger extends EventEmitter<{ commit: [] }> {
     return { changes, rowId: Number(lastInsertRowid) };
   }
 
-  /** Takes the write lock first, so that what `work` reads still holds when it writes. Nested ones join the outer. */
+  /**
+   * Takes the write lock first, so that what `work` reads still holds when it writes. Nested ones join the outer.
+   * A listener to `begin` refuses the transaction by throwing.
+   */
   transaction<T>(work: () => T): T {
     if (this.writing) return work();
-    this.db.exec('BEGIN IMMEDIATE');
+    this.checkFile();
+    this.emit('begin');
     this.writing = true;
     let result: T;
     try {
+      if (isLogLong(this.file)) checkpoint(this.db, this.file);
+      this.db.exec('BEGIN IMMEDIATE');
       result = work();
       this.db.exec('COMMIT');
     } catch (error) {
       if (this.db.inTransaction) this.db.exec('ROLLBACK');
-      throw explained(error, this.file);
+      throw this.explained(error);
     } finally {
       this.writing = false;
     }
@@ -90,14 +99,35 @@ export class Ledger extends EventEmitter<{ commit: [] }> {
 
   /** Changes whenever another connection commits. */
   dataVersion(): number {
+    this.checkFile();
     return this.count('PRAGMA data_version');
   }
 
-  /** The first fault that SQLite finds in the file, if any. */
-  damage(): string | undefined {
-    return this.read('PRAGMA quick_check')
-      .flatMap((row) => Object.values(row) as string[])
-      .find((text) => text !== 'ok');
+  /** Throws if the file was found damaged, or is no longer the one that was opened. SQLite would write on unseen. */
+  checkFile(): void {
+    if (this.knownDamage) throw this.knownDamage;
+    const inode = inodeOf(this.file);
+    if (inode === this.inode) return;
+    throw new LedgerLost(
+      inode === undefined
+        ? `The ledger ${this.file} was deleted. ${wayBack(this.file)}`
+        : `The ledger ${this.file} was replaced while this program had it open. Start the program again.`,
+    );
+  }
+
+  /** Reads all of the file, and throws if it is damaged. */
+  verify(): void {
+    const damage = this.explaining(() => findDamage(this.db));
+    if (damage) throw this.damaged(damage);
+  }
+
+  copyTo(file: string): void {
+    this.explaining(() => copyDatabase(this.db, file));
+  }
+
+  /** Gives the backup's file. */
+  backUp(kind: BackupKind): string {
+    return addBackup(this.file, kind, (file) => this.copyTo(file));
   }
 
   close(): void {
@@ -108,31 +138,36 @@ export class Ledger extends EventEmitter<{ commit: [] }> {
     return this.count('PRAGMA user_version');
   }
 
-  private migrate(file: string): void {
+  private migrate(): void {
     if (this.version() > migrations.length) {
-      throw new HiveError(`${file} was written by a newer release of hive. Upgrade this one.`);
+      throw new HiveError(`${this.file} was written by a newer release of hive. Upgrade this one.`);
     }
-    this.useWriteAheadLog();
+    if (this.version() > 0) this.backUp('upgrade');
     this.transaction(() => {
       for (const migration of migrations.slice(this.version())) this.db.exec(migration);
       this.db.exec(`PRAGMA user_version = ${migrations.length}`);
     });
   }
 
-  /** SQLite does not wait for this lock as it does for others, and two first commands can meet here. */
-  private useWriteAheadLog(): void {
-    for (const deadline = Date.now() + BUSY_TIMEOUT_MS; ;) {
-      try {
-        this.db.exec('PRAGMA journal_mode = WAL');
-        return;
-      } catch (error) {
-        if ((error as { code?: string }).code !== 'SQLITE_BUSY' || Date.now() > deadline) throw error;
-      }
+  private damaged(how: string): LedgerLost {
+    const fix = `${wayBack(this.file)} To begin with an empty ledger instead, move the file away.`;
+    return (this.knownDamage = new LedgerLost(`The ledger ${this.file} is damaged (${how}). ${fix}`));
+  }
+
+  private explained(error: unknown): unknown {
+    return isDamage(error) ? this.damaged(messageOf(error)) : explainFullDisk(error, this.file);
+  }
+
+  private explaining<T>(work: () => T): T {
+    try {
+      return work();
+    } catch (error) {
+      throw this.explained(error);
     }
   }
 
   private read(sql: string, values: object = {}): object[] {
-    return this.prepare(sql).all(this.bind(values)) as object[];
+    return this.explaining(() => this.prepare(sql).all(this.bind(values)) as object[]);
   }
 
   private prepare(sql: string): Database.Statement {

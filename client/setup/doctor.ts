@@ -5,6 +5,8 @@ import type { Agent } from '../../domain/agents/agent.js';
 import { HiveError, messageOf } from '../../domain/errors.js';
 import { flag } from '../../domain/fields.js';
 import { firstLine } from '../../domain/text.js';
+import { isoTime } from '../../domain/time.js';
+import { listBackups } from '../../ledger/backups.js';
 import { listHolds, retryHeldWork } from '../../ledger/holds.js';
 import { getProject } from '../../ledger/projects.js';
 import { lowDisk } from '../../system/machine.js';
@@ -78,6 +80,12 @@ async function checkWorker({ location, ledger }: Hive, fix?: boolean): Promise<F
   return ok('stopped, and what the killed worker left was ended');
 }
 
+function checkLedger({ ledger }: Hive): Finding {
+  ledger.verify();
+  const [newest] = listBackups(ledger.file);
+  return ok(newest ? `sound, and last backed up at ${isoTime(newest.at)}` : 'sound, and not backed up yet');
+}
+
 function checkHolds({ ledger }: Hive, fix?: boolean): Finding {
   const holds = listHolds(ledger).filter(({ person }) => person);
   const reasons = holds.map(({ key, reason }) => (key.startsWith('fault') ? reason : firstLine(reason)));
@@ -110,7 +118,7 @@ function checksFor(
       unless(await sandboxProblem(context, hive.env), sandbox ? 'on' : 'off: agents can do all that you can'),
     temporal: () => checkTemporal(context, hive, fix),
     disk: () => unless(lowDisk(context.hiveHome, context.settings)?.reason, 'there is room'),
-    ledger: () => unless(hive.ledger.damage(), 'sound'),
+    ledger: () => checkLedger(hive),
     worker: () => checkWorker(hive, fix),
     holds: () => checkHolds(hive, fix),
   };
