@@ -3,11 +3,15 @@ import { backendNames } from './agents/agent.js';
 import { canBeginBranch } from './branches.js';
 import { amount, duration, filled, flag, gitName, list, oneOf, share, strict, text, whole } from './fields.js';
 import type { Ladder } from './issues/ladder.js';
-import { MINUTE } from './time.js';
+import { MINUTE, parseDuration } from './time.js';
 
 const backend = oneOf(backendNames);
 const backends = list(backend).refine((names) => names.length > 0, 'must name a backend');
 const url = z.url({ protocol: /^https?$/, error: 'must be an http or https address' });
+/** It sets no timer, and so may be longer than a `duration`. */
+const age = text
+  .refine(parseDuration, 'must be a duration such as 12h or 90d')
+  .transform((value) => parseDuration(value)!);
 const weight = whole(1, 100);
 
 /** A setting with its default, written as a user would write it. */
@@ -41,6 +45,7 @@ export const settingsShape = {
     'How slots are shared when roles compete for them. Other roles count as workers',
   ),
   min_free_memory_mb: setting(whole(0), 0, "Memory to leave free when a run's estimate is checked"),
+  keep_logs_for: setting(age, '90d', 'Older events and logs are deleted, unless their issue is unfinished'),
   min_free_disk_mb: setting(whole(0), 200, 'No agent starts with less free disk space than this'),
   max_retries: setting(whole(0), 2, 'Retries by the same agent in the same worktree'),
   max_agent_switches: setting(whole(0), 2, 'Switches to another agent in a clean worktree'),

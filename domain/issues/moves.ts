@@ -60,6 +60,8 @@ export type WorkflowEvent = StageResult & { policy: Policy; words: string; conce
 export type HiveMove =
   | { kind: 'claim'; owner: string; admittedAt: number; wait?: IssueWait }
   | { kind: 'assigned'; agent: string }
+  /** Its branch holds its commit, of which a restored ledger knows nothing. */
+  | { kind: 'found_landed'; commit: string }
   | { kind: 'deadline_passed' | 'child_left' | 'released' }
   /** With an `ending`, the workflow was ended for good. Without, Temporal lost it. */
   | { kind: 'workflow_gone'; ending?: string };

@@ -303,6 +303,8 @@ function byHive(issue: IssueState, event: HiveMove, now: number): Move | Refusal
       return overrule(issue, escalate(`It missed its deadline, ${isoTime(deadline)}.`));
     case 'child_left':
       return !isOver && children.ended > 0 && children.unfinished === 0 ? overrule(issue, finalize(issue, null)) : STAY;
+    case 'found_landed':
+      return isOver ? STAY : overrule(issue, finalize(issue, event.commit));
     case 'released':
       return isOver ? { changes: { owner: null } } : STAY;
     case 'workflow_gone': {
