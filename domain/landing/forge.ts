@@ -3,6 +3,8 @@
 export const forgeKinds = ['github', 'gitlab', 'gitea'] as const;
 export type ForgeKind = (typeof forgeKinds)[number];
 
+export const forgeNames: Record<ForgeKind, string> = { github: 'GitHub', gitlab: 'GitLab', gitea: 'Gitea' };
+
 export const mergeStyles = ['squash', 'merge', 'rebase'] as const;
 export type MergeStyle = (typeof mergeStyles)[number];
 
@@ -18,7 +20,7 @@ export interface ForgePullRequest {
   base: string;
   /** The commit on the base that holds it, in whichever style it was merged. */
   mergeCommit?: string;
-  /** Unset while the forge has not worked it out. */
+  /** Unset while the forge has not worked it out. A Gitea that takes seconds for that gives true meanwhile. */
   conflicts?: boolean;
 }
 
@@ -51,11 +53,14 @@ export interface Remark {
   line?: number;
   /** The same for the comments of one thread. */
   thread?: string;
+  /** Set on a comment that hive wrote. Its author does not tell, since the token may be a person's own. */
+  key?: string;
 }
 
 /** What the token may do, and what a branch asks of a pull request. What the token may not read is unset. */
 export interface Access {
   login: string;
+  /** To the repository that holds the pull requests' branches, which may be a fork. */
   mayWrite: boolean;
   /** Whether the branch refuses a push by this user. */
   isProtected: boolean;

@@ -24,6 +24,8 @@ export interface Proposal {
  */
 export interface Forge {
   kind: ForgeKind;
+  /** The token's user. */
+  login(): Promise<string>;
   access(branch: string): Promise<Access>;
   mayWrite(login: string): Promise<boolean>;
   /**

@@ -1,0 +1,73 @@
+import type { Api } from '../api.js';
+import { changesSince } from '../changes.js';
+import { actionOf, isSame, remarkOf, type Comment, type TicketsClient } from '../client.js';
+import { issueWrites, summaryOf, type Issue } from '../issues.js';
+
+interface Assets {
+  assets: { name: string; uuid: string }[] | null;
+}
+
+interface Event extends Comment {
+  type: string;
+  label: { name: string } | null;
+}
+
+/** A change gets its time when its transaction begins, and shows when that ends. */
+const TRANSACTION_MS = 3000;
+
+export function tickets(api: Api): TicketsClient {
+  const { site, repository } = api.address;
+  const comments = (number: number) => api.get<(Comment & Assets)[]>(`issues/${number}/comments`);
+  const filesOf = ({ assets }: Assets, comment?: string) =>
+    (assets ?? []).map(({ name, uuid }) => ({ name, url: `${site}/attachments/${uuid}`, comment }));
+  const listOpen = async (labels?: string) =>
+    (await api.list<Issue>('issues', { type: 'issues', state: 'open', labels })).map(summaryOf);
+
+  return {
+    ...issueWrites(api),
+    listOpen,
+    comments: async (number) => (await comments(number)).map((comment) => remarkOf(comment)),
+
+    async hasLabel(label) {
+      const isIn = async (path: string, refusals: number[]) =>
+        (await api.list<{ name: string }>(path, {}, { refusals })).some(({ name }) => isSame(name, label));
+      if ((await isIn('labels', [])) || (await isIn(`/orgs/${repository.split('/')[0]}/labels`, [403, 404])))
+        return true;
+      // An organization's labels need a scope of their own, but they show on its tickets.
+      return (await listOpen(label)).some(({ labels }) => labels.some((name) => isSame(name, label)));
+    },
+
+    changedSince(cursor) {
+      const pages = (time: number) =>
+        api.pages<Issue>('issues', {
+          type: 'issues',
+          state: 'all',
+          since: new Date(time - TRANSACTION_MS).toISOString(),
+        });
+      return changesSince({ pages, isSorted: false }, cursor);
+    },
+
+    async read(number) {
+      const issue = await api.find<Issue & Assets>(`issues/${number}`);
+      if (!issue || issue.pull_request) return undefined;
+      const [written, events, blockers] = await Promise.all([
+        comments(number),
+        // Neither of these says how many pages it has. The second is 404 where dependencies are turned off.
+        api.list<Event>(`issues/${number}/timeline`, {}, { toEmpty: true }),
+        api.list<Issue>(`issues/${number}/dependencies`, {}, { toEmpty: true, refusals: [404] }),
+      ]);
+      const renaming = events.findLast(({ type }) => type === 'change_title');
+      return {
+        ...summaryOf(issue),
+        // The body tells putting a label on from taking it off.
+        labelled: events.flatMap(({ type, body, label, user, created_at }) =>
+          type === 'label' && body === '1' && label ? [{ label: label.name, ...actionOf(user, created_at) }] : [],
+        ),
+        renamed: renaming && actionOf(renaming.user, renaming.created_at),
+        comments: written.map((comment) => remarkOf(comment)),
+        attachments: [...filesOf(issue), ...written.flatMap((comment) => filesOf(comment, remarkOf(comment).id))],
+        blockedBy: blockers.map(({ html_url, state }) => ({ url: html_url, state })),
+      };
+    },
+  };
+}

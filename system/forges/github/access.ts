@@ -1,0 +1,53 @@
+import type { Access } from '../../../domain/landing/forge.js';
+import type { Api } from '../api.js';
+import { branchOf } from '../client.js';
+
+interface Repository {
+  permissions?: { push: boolean };
+  allow_squash_merge?: boolean;
+  allow_merge_commit?: boolean;
+}
+
+interface Protection {
+  enabled?: boolean;
+  enforce_admins?: { enabled: boolean };
+  required_status_checks?: { contexts: string[] };
+  required_pull_request_reviews?: { required_approving_review_count?: number };
+}
+
+interface Rule {
+  type: string;
+  parameters?: { required_approving_review_count?: number; required_status_checks?: { context: string }[] };
+}
+
+const RULES_AGAINST_PUSHING = ['pull_request', 'required_status_checks', 'merge_queue', 'update'];
+
+/** A branch can have both rulesets and the older kind of protection, whose details only an administrator may read. */
+export async function access(api: Api, name: string): Promise<Access> {
+  const [login, own] = [await api.login(), await api.get<Repository>('')];
+  const { protection } = await branchOf<{ protection: Protection }>(api, 'branches', name);
+  const branch = encodeURIComponent(name);
+  const details = protection.enabled ? await api.optional<Protection>(`branches/${branch}/protection`) : {};
+  const rules = await api.list<Rule>(`rules/branches/${branch}`, {}, { refusals: [403, 404] });
+
+  const approvals = [details?.required_pull_request_reviews, ...rules.map((rule) => rule.parameters)];
+  const most = Math.max(...approvals.map((each) => each?.required_approving_review_count ?? 0));
+  const checks = protection.required_status_checks?.contexts ?? [];
+  const ruled = rules.flatMap((rule) => rule.parameters?.required_status_checks ?? []).map(({ context }) => context);
+  const asksForMore = checks.length > 0 || details?.required_pull_request_reviews !== undefined;
+  const { fork } = api.address;
+  const mayPush = (repository: Repository) => repository.permissions?.push ?? false;
+  return {
+    login,
+    mayWrite: mayPush(fork ? await api.get<Repository>(`/repos/${fork}`) : own),
+    isProtected:
+      !mayPush(own) ||
+      !details ||
+      (asksForMore && details.enforce_admins?.enabled === true) ||
+      rules.some(({ type }) => RULES_AGAINST_PUSHING.includes(type)),
+    requiredApprovals: details || most > 0 ? most : undefined,
+    requiredChecks: [...new Set([...checks, ...ruled])],
+    // GitHub has no default, so this is the first that its merge button offers.
+    defaultMergeStyle: own.allow_merge_commit !== false ? 'merge' : own.allow_squash_merge ? 'squash' : 'rebase',
+  };
+}

@@ -1,0 +1,146 @@
+import type { ForgePullRequest, Remark } from '../../../domain/landing/forge.js';
+import type { Api } from '../api.js';
+import { changesSince } from '../changes.js';
+import { isSame, remarkOf, stillChecking, type Comment, type PullsClient } from '../client.js';
+import { ForgeError } from '../forge.js';
+import { access } from './access.js';
+import { checkLog, checks } from './checks.js';
+import { mutate, readFields } from './graphql.js';
+
+interface Pull {
+  number: number;
+  node_id: string;
+  html_url: string;
+  state: 'open' | 'closed';
+  draft?: boolean;
+  merged_at: string | null;
+  merge_commit_sha: string | null;
+  mergeable?: boolean | null;
+  updated_at: string;
+  head: { ref: string; sha: string; repo: { full_name: string } | null };
+  base: { ref: string };
+}
+
+interface Review extends Comment {
+  state: string;
+  submitted_at?: string;
+}
+
+interface LineComment extends Comment {
+  pull_request_review_id: number | null;
+  in_reply_to_id?: number;
+  path: string;
+  line?: number | null;
+  original_line?: number;
+}
+
+interface Queue {
+  id: string;
+  isMergeQueueEnabled: boolean;
+  isInMergeQueue: boolean;
+}
+
+const kinds: Record<string, Remark['kind']> = {
+  APPROVED: 'approval',
+  CHANGES_REQUESTED: 'changes_requested',
+  COMMENTED: 'review',
+};
+
+function pullOf(pull: Pull): ForgePullRequest {
+  return {
+    number: pull.number,
+    url: pull.html_url,
+    state: pull.merged_at ? 'merged' : pull.state,
+    draft: pull.draft ?? false,
+    branch: pull.head.ref,
+    head: pull.head.sha,
+    base: pull.base.ref,
+    // Until it is merged, this names a trial merge.
+    mergeCommit: (pull.merged_at && pull.merge_commit_sha) || undefined,
+    conflicts: typeof pull.mergeable === 'boolean' ? !pull.mergeable : undefined,
+  };
+}
+
+export function pulls(api: Api): PullsClient {
+  const { repository, fork } = api.address;
+  const headOf = (branch: string) => `${(fork ?? repository).split('/')[0]}:${branch}`;
+  const comments = async (number: number) =>
+    (await api.list<Comment>(`issues/${number}/comments`)).map((comment) => remarkOf(comment));
+
+  return {
+    comments,
+    post: (number, body) => api.send('POST', `issues/${number}/comments`, { body }),
+    access: (branch) => access(api, branch),
+    checks: (commit) => checks(api, commit),
+    checkLog: (check, characters) => checkLog(api, check, characters),
+
+    changedSince(cursor) {
+      // The URL stays the same, so that a quiet poll is answered with 304.
+      const query = { state: 'all', sort: 'updated', direction: 'desc', per_page: 30 };
+      return changesSince({ pages: () => api.pages<Pull>('pulls', query), isSorted: true }, cursor);
+    },
+
+    async read(number) {
+      const pull = await api.find<Pull>(`pulls/${number}`);
+      return pull && pullOf(pull);
+    },
+
+    async findOpen(branch) {
+      const open = await api.list<Pull>('pulls', { state: 'open', head: headOf(branch) });
+      const pull = open.find(({ head }) => head.ref === branch && isSame(head.repo?.full_name, fork ?? repository));
+      return pull && pullOf(pull);
+    },
+
+    async create({ branch, ...proposal }) {
+      const form = { ...proposal, head: headOf(branch), head_repo: fork };
+      return pullOf((await api.send<Pull>('POST', 'pulls', form)).data!);
+    },
+
+    async update(number, { draft, ...changes }) {
+      const pull = (await api.send<Pull>('PATCH', `pulls/${number}`, changes)).data!;
+      if (draft === undefined || draft === pull.draft) return;
+      const mutation = draft ? 'convertPullRequestToDraft' : 'markPullRequestReadyForReview';
+      const reason = await mutate(api, mutation, { pullRequestId: pull.node_id });
+      if (reason) throw new ForgeError(`${api.name} refused to change pull request ${number} (${reason}).`, true);
+    },
+
+    async remarks(number) {
+      const reviews = await api.list<Review>(`pulls/${number}/reviews`);
+      const verdicts = reviews.flatMap((review) => {
+        const kind = kinds[review.state];
+        if (!kind || (kind === 'review' && !review.body)) return [];
+        return remarkOf({ ...review, created_at: review.submitted_at! }, kind);
+      });
+      const lines = (await api.list<LineComment>(`pulls/${number}/comments`)).flatMap((comment) => {
+        const review = reviews.find(({ id }) => id === comment.pull_request_review_id);
+        if (review?.state === 'PENDING') return [];
+        return {
+          ...remarkOf({ ...comment, created_at: review?.submitted_at ?? comment.created_at }, 'line'),
+          path: comment.path,
+          line: comment.line ?? comment.original_line,
+          thread: String(comment.in_reply_to_id ?? comment.id),
+        };
+      });
+      return [...(await comments(number)), ...verdicts, ...lines];
+    },
+
+    async merge(number, { head, style, title, message }) {
+      const queue = await readFields<Queue>(api, 'pullRequest', number, 'id isMergeQueueEnabled isInMergeQueue');
+      if (queue.isInMergeQueue) return { kind: 'queued' };
+      if (queue.isMergeQueueEnabled) {
+        const reason = await mutate(api, 'enqueuePullRequest', { pullRequestId: queue.id, expectedHeadOid: head });
+        return reason ? { kind: 'refused', reason } : { kind: 'queued' };
+      }
+      const form = { sha: head, merge_method: style, commit_title: title, commit_message: message };
+      const { data, status, reason } = await api.send<{ sha: string }>(
+        'PUT',
+        `pulls/${number}/merge`,
+        form,
+        [405, 409, 422],
+      );
+      if (data) return { kind: 'merged', commit: data.sha };
+      if (/base branch was modified/i.test(reason)) throw stillChecking(api, number);
+      return status === 409 ? { kind: 'head_moved' } : { kind: 'refused', reason };
+    },
+  };
+}

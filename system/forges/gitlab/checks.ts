@@ -1,0 +1,64 @@
+import type { Check, Checks } from '../../../domain/landing/forge.js';
+import type { Api } from '../api.js';
+import { latestOfEach } from '../client.js';
+import { projectRoute } from './project.js';
+
+/** A job of a pipeline, or a status from outside. */
+interface Status {
+  id: number;
+  name: string;
+  status: string;
+  allow_failure: boolean;
+  description: string | null;
+  target_url: string | null;
+}
+
+function stateOf({ status, allow_failure }: Status): Check['state'] {
+  if (status === 'success' || status === 'skipped') return 'passed';
+  if (status === 'failed' || status === 'canceled') return allow_failure ? 'passed' : 'failed';
+  return status === 'manual' && allow_failure ? 'passed' : 'pending';
+}
+
+/** A project may run its pipelines not on a merge request's head, but on a trial merge of it. */
+async function trialMerges(api: Api, commit: string): Promise<string[]> {
+  const requests = await api.list<{ iid: number; sha: string }>(
+    `repository/commits/${commit}/merge_requests`,
+    {},
+    { refusals: [404] },
+  );
+  const merges = [];
+  for (const { iid } of requests.filter(({ sha }) => sha === commit)) {
+    const { head_pipeline: pipeline } = await api.get<{ head_pipeline?: { sha: string } | null }>(
+      `merge_requests/${iid}`,
+    );
+    if (!pipeline || pipeline.sha === commit) continue;
+    // Just after a push, the pipeline is still that of the head before.
+    const merge = await api.optional<{ parent_ids: string[] }>(`repository/commits/${pipeline.sha}`);
+    if (merge?.parent_ids.includes(commit)) merges.push(pipeline.sha);
+  }
+  return merges;
+}
+
+export async function checks(api: Api, commit: string): Promise<Checks> {
+  const { site, repository, fork } = api.address;
+  const places = [commit, ...(await trialMerges(api, commit))].map((sha) => ({ project: repository, sha }));
+  if (fork) places.push({ project: fork, sha: commit });
+
+  const all = [];
+  let complete = true;
+  for (const { project, sha } of places) {
+    const path = `${projectRoute(project)}/repository/commits/${sha}/statuses`;
+    for await (const { items, status } of api.pages<Status>(path, {}, { refusals: fork ? [403, 404] : [403] })) {
+      complete &&= status !== 403;
+      all.push(...items.map((item) => ({ ...item, project })));
+    }
+  }
+  const checks = latestOfEach(all, ({ name }) => name).map((job) => ({
+    name: job.name,
+    state: stateOf(job),
+    url: job.target_url ?? `${site}/${job.project}/-/jobs/${job.id}`,
+    description: job.description ?? undefined,
+    logId: `${projectRoute(job.project)}/jobs/${job.id}/trace`,
+  }));
+  return { checks, complete };
+}

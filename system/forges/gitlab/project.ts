@@ -1,0 +1,47 @@
+import type { Access } from '../../../domain/landing/forge.js';
+import { withQuery, type Api } from '../api.js';
+import { branchOf } from '../client.js';
+
+export interface Project {
+  id: number;
+  merge_method: string;
+  squash_option: string;
+  only_allow_merge_if_pipeline_succeeds: boolean;
+  merge_trains_enabled?: boolean;
+}
+
+interface ApprovalRule {
+  approvals_required: number;
+  /** Empty if it holds for all branches. */
+  protected_branches: { name: string }[];
+}
+
+const DEVELOPER = 30;
+
+export const projectRoute = (path: string) => `/projects/${encodeURIComponent(path)}`;
+
+export async function mayWrite(api: Api, username: string, project = api.address.repository): Promise<boolean> {
+  const [user] = await api.get<{ id: number }[]>(withQuery('/users', { username }));
+  // `all` takes in those who are members through a group.
+  const member = user && (await api.find<{ access_level: number }>(`${projectRoute(project)}/members/all/${user.id}`));
+  return (member?.access_level ?? 0) >= DEVELOPER;
+}
+
+export async function access(api: Api, name: string): Promise<Access> {
+  const [login, project] = [await api.login(), await api.get<Project>('')];
+  const branch = await branchOf<{ can_push: boolean }>(api, 'repository/branches', name);
+  // The free edition has no such rules.
+  const rules = (await api.optional<ApprovalRule[]>('approval_rules?per_page=100'))?.filter(
+    ({ protected_branches }) =>
+      protected_branches.length === 0 || protected_branches.some((each) => each.name === name),
+  );
+  const squashes = ['always', 'default_on'].includes(project.squash_option);
+  return {
+    login,
+    mayWrite: await mayWrite(api, login, api.address.fork),
+    isProtected: !branch.can_push,
+    requiredApprovals: rules && Math.max(0, ...rules.map((rule) => rule.approvals_required)),
+    requiredChecks: project.only_allow_merge_if_pipeline_succeeds ? ['*'] : [],
+    defaultMergeStyle: squashes ? 'squash' : project.merge_method === 'ff' ? 'rebase' : 'merge',
+  };
+}

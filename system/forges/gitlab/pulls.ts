@@ -1,0 +1,156 @@
+import type { ForgePullRequest, Remark } from '../../../domain/landing/forge.js';
+import type { Api } from '../api.js';
+import { loginOf, stillChecking, type PullsClient, type User } from '../client.js';
+import { checks } from './checks.js';
+import { isTalk, notesOn, type Note } from './notes.js';
+import { access, projectRoute, type Project } from './project.js';
+
+interface MergeRequest {
+  iid: number;
+  web_url: string;
+  title: string;
+  /** It is `locked` while it is being merged. */
+  state: 'opened' | 'locked' | 'merged' | 'closed';
+  draft: boolean;
+  squash: boolean;
+  source_project_id: number;
+  source_branch: string;
+  target_branch: string;
+  sha: string;
+  merge_commit_sha: string | null;
+  squash_commit_sha: string | null;
+  has_conflicts: boolean;
+  detailed_merge_status: string;
+}
+
+const DRAFT = /^(\s*(Draft:|\[Draft\]|\(Draft\)))+\s*/i;
+const CHECKING = ['unchecked', 'checking', 'preparing', 'approvals_syncing'];
+const stateEvents = { open: 'reopen', closed: 'close' };
+
+const titled = (title: string, draft: boolean) => (draft ? 'Draft: ' : '') + title.replace(DRAFT, '');
+
+function pullOf(request: MergeRequest): ForgePullRequest {
+  const { state, sha } = request;
+  return {
+    number: request.iid,
+    url: request.web_url,
+    state: state === 'merged' || state === 'closed' ? state : 'open',
+    draft: request.draft,
+    branch: request.source_branch,
+    head: sha,
+    base: request.target_branch,
+    // A fast-forward makes no commit.
+    mergeCommit: state === 'merged' ? (request.merge_commit_sha ?? request.squash_commit_sha ?? sha) : undefined,
+    conflicts: CHECKING.includes(request.detailed_merge_status) ? undefined : request.has_conflicts,
+  };
+}
+
+export function pulls(api: Api): PullsClient {
+  const source = projectRoute(api.address.fork ?? api.address.repository);
+  const notes = notesOn(api, 'merge_requests');
+
+  /** The verdicts that still stand. Only a system note says when each was given. */
+  async function verdicts(number: number, all: Note[]): Promise<Remark[]> {
+    const route = `merge_requests/${number}`;
+    const { approved_by } = await api.get<{ approved_by: { user: User }[] }>(`${route}/approvals`);
+    const reviewers = await api.list<{ user: User; state: string }>(`${route}/reviewers`);
+    const given = (people: { user: User }[], words: string, kind: Remark['kind']) =>
+      people.flatMap(({ user }) => {
+        const note = all.findLast(
+          (each) => each.system && each.body === words && loginOf(each.author) === loginOf(user),
+        );
+        return note ? { ...notes.remarkOf(number, note), kind, text: '' } : [];
+      });
+    const objectors = reviewers.filter(({ state }) => state === 'requested_changes');
+    return [
+      ...given(approved_by, 'approved this merge request', 'approval'),
+      ...given(objectors, 'requested changes', 'changes_requested'),
+    ];
+  }
+
+  return {
+    ...notes.calls,
+    access: (branch) => access(api, branch),
+    checks: (commit) => checks(api, commit),
+    checkLog: async ({ logId }, characters) => (logId ? api.endOf(logId, characters) : ''),
+
+    async read(number) {
+      const request = await api.find<MergeRequest>(`merge_requests/${number}`);
+      return request && pullOf(request);
+    },
+
+    async findOpen(source_branch) {
+      const { id } = await api.get<Project>(source);
+      const open = await api.list<MergeRequest>('merge_requests', { state: 'opened', source_branch });
+      const request = open.find(({ source_project_id }) => source_project_id === id);
+      return request && pullOf(request);
+    },
+
+    async create({ branch, base, title, body, draft }) {
+      const form = {
+        source_branch: branch,
+        target_branch: base,
+        target_project_id: (await api.get<Project>('')).id,
+        title: titled(title, draft),
+        description: body,
+      };
+      return pullOf((await api.send<MergeRequest>('POST', `${source}/merge_requests`, form)).data!);
+    },
+
+    async update(number, { title, draft, body, base, state }) {
+      if (title !== undefined || draft !== undefined) {
+        const now = await api.get<MergeRequest>(`merge_requests/${number}`);
+        title = titled(title ?? now.title, draft ?? now.draft);
+      }
+      const form = { title, description: body, target_branch: base, state_event: state && stateEvents[state] };
+      await api.send('PUT', `merge_requests/${number}`, form);
+    },
+
+    async remarks(number) {
+      const threads = await api.list<{ id: string; notes: Note[] }>(`merge_requests/${number}/discussions`);
+      const talk = threads.flatMap((thread) =>
+        thread.notes.filter(isTalk).map((note): Remark => {
+          const [remark, at] = [notes.remarkOf(number, note), note.position];
+          const line = at?.new_line ?? at?.old_line ?? undefined;
+          return at ? { ...remark, kind: 'line', path: at.new_path, line, thread: thread.id } : remark;
+        }),
+      );
+      return [
+        ...talk,
+        ...(await verdicts(
+          number,
+          threads.flatMap((thread) => thread.notes),
+        )),
+      ];
+    },
+
+    async merge(number, { head: sha, style, title, message }) {
+      const route = `merge_requests/${number}`;
+      const request = await api.get<MergeRequest>(route);
+      if (request.state === 'locked' || CHECKING.includes(request.detailed_merge_status))
+        throw stillChecking(api, number);
+      // Whether a merge makes a commit or fast-forwards is the project's setting. A merge can turn `squash` only on.
+      const squash = style === 'squash';
+      if (request.squash && !squash) await api.send('PUT', route, { squash });
+
+      const hasTrain = (await api.get<Project>('')).merge_trains_enabled;
+      const place = hasTrain ? await api.optional<{ status: string }>(`merge_trains/${route}`) : undefined;
+      if (place) return { kind: 'queued' };
+      const text = `${title}\n\n${message}`.trim();
+      // 401 here means that this user may not merge into the branch.
+      const refusals = [400, 401, 405, 406, 409, 422];
+      const { status, reason } = hasTrain
+        ? await api.send('POST', `merge_trains/${route}`, { sha, squash }, refusals)
+        : await api.send(
+            'PUT',
+            `${route}/merge`,
+            { sha, squash, [`${squash ? 'squash' : 'merge'}_commit_message`]: text },
+            refusals,
+          );
+      if (!reason) return hasTrain ? { kind: 'queued' } : undefined;
+      const why =
+        status === 401 ? 'This user may not merge into the branch' : `${reason} (${request.detailed_merge_status})`;
+      return { kind: 'refused', reason: why };
+    },
+  };
+}
