@@ -1,6 +1,6 @@
 // The pieces that schemas are made of. Flags and variables arrive as text, so each also takes its value as text.
 import * as z from 'zod';
-import { formatBytes } from './limits.js';
+import { byteLength, formatBytes } from './limits.js';
 import { nearest } from './text.js';
 import { DAY, parseDuration } from './time.js';
 
@@ -18,7 +18,7 @@ export const filled = text.transform((value) => value.trim()).refine(Boolean, 'm
 export const gitName = filled.refine((name) => !/^-|\s|\.\.|[~^:?*[\\]/.test(name), 'must be a name that git accepts');
 
 export function withinBytes<Schema extends z.ZodType<string>>(schema: Schema, bytes: number): Schema {
-  const fits = (value: string) => value.length <= bytes && new TextEncoder().encode(value).length <= bytes;
+  const fits = (value: string) => value.length <= bytes && byteLength(value) <= bytes;
   return schema.refine(fits, `is over the limit of ${formatBytes(bytes)}`);
 }
 
@@ -44,9 +44,22 @@ export const share = z.preprocess(asNumber, z.number(shareRule).min(0, shareRule
 
 export const flag = z.union([z.boolean(), z.stringbool()], 'must be true or false');
 
+/** A comma belongs to an item if the next bracket after it is a closing one. */
+function split(value: string): string[] {
+  const parts = [];
+  let [end, isInside] = [value.length, false];
+  for (let at = end - 1; at >= -1; at--) {
+    const character = value[at];
+    if (character === undefined || (character === ',' && !isInside)) {
+      parts.push(value.slice(at + 1, end));
+      end = at;
+    } else if ('{()}'.includes(character)) isInside = ')}'.includes(character);
+  }
+  return parts.reverse().filter((part) => part.trim() !== '');
+}
+
 /** A list, or its items in one text with commas between. Commas inside brackets belong to an item. */
 export function list<Item extends z.ZodType>(item: Item) {
-  const split = (value: string) => value.split(/,(?![^{(]*[})])/).filter((part) => part.trim() !== '');
   const items = (value: string | string[]) =>
     [value].flat().flatMap((part) => (typeof part === 'string' ? split(part) : [part]));
   return z.preprocess(items, z.array(item)).transform((values) => [...new Set(values)]);

@@ -1,7 +1,9 @@
 // Talks with an agent until it has given a result, or cannot.
 import { abilities } from '../../domain/agents/abilities.js';
+import { fitMessages } from '../../domain/agents/messages.js';
 import { wordsOf, type AgentReport } from '../../domain/agents/results.js';
 import type { TaskKind } from '../../domain/agents/runs.js';
+import { cutTo, limits } from '../../domain/limits.js';
 import { removePlaceholders } from '../../system/backends/leftovers.js';
 import { render } from '../prompts/render.js';
 import { harvestNotes, readResult, remove, type Reading } from './agent-files.js';
@@ -31,7 +33,7 @@ function understand(execution: Execution, reading: Reading, lastWords: string): 
   const words = wordsOf(report.result, report.summary);
   if (report.result.status === 'failure')
     return { kind: 'failed', cause: 'agent', reason: words || lastWords || 'It reported a failure.' };
-  return { kind: 'answered', report: words ? report : { ...report, summary: lastWords } };
+  return { kind: 'answered', report: words ? report : { ...report, summary: cutTo(lastWords, limits.summaryBytes) } };
 }
 
 async function ask(execution: Execution, prompt: string): Promise<Heard> {
@@ -77,7 +79,7 @@ async function ask(execution: Execution, prompt: string): Promise<Heard> {
 
 export async function converse(execution: Execution, prompt: string): Promise<Conclusion> {
   const { reporter, agent } = execution;
-  // A program that cannot resume its conversation starts a fresh one unasked, so it is told everything again.
+  // The conversation may be lost and a fresh one take its place, so everything is told again.
   const followUp = (text: string) => ask(execution, `${prompt}\n${text}`);
   let heard = await ask(execution, prompt);
   let wasReminded = !abilities[agent.backend].takesReminders;
@@ -94,6 +96,7 @@ export async function converse(execution: Execution, prompt: string): Promise<Co
     // What a person said too late for the last turn, or to a program that cannot be steered, gets a turn of its own.
     if (reporter.messages.length === 0) return heard;
     reporter.tell({ report: null });
-    heard = await followUp(render('message', { text: reporter.messages.splice(0).join('\n\n') }));
+    const late = fitMessages(reporter.messages.splice(0).map((text) => ({ text })));
+    heard = await followUp(render('message', { text: late.map(({ text }) => text).join('\n\n') }));
   }
 }

@@ -1,6 +1,6 @@
 // What each task's prompt is told, from the ledger.
 import { PERSON, type Agent } from '../../domain/agents/agent.js';
-import { messageText } from '../../domain/agents/messages.js';
+import { fitMessages, messageText } from '../../domain/agents/messages.js';
 import type { Task } from '../../domain/agents/runs.js';
 import { teamDomains, withRole } from '../../domain/agents/team.js';
 import type { Issue, Work } from '../../domain/issues/issue.js';
@@ -33,7 +33,7 @@ function issueView(ledger: Ledger, issue: Issue): View {
     topic: [issue.title, ...issue.domain, ...issue.tags, issue.description].join(' '),
     issue,
     epic: epic && { title: epic.title, description: shorten(epic.description, 1500) },
-    conversation: conversation.slice(-MOST_LISTED),
+    conversation: fitMessages(conversation),
     summary: issue.summary,
   };
 }
@@ -108,7 +108,7 @@ export async function taskView(
         goal,
         scouting,
         proposal,
-        feedback,
+        feedback: fitMessages(feedback),
         attended: !auto_approve,
         domains: teamDomains(context.team).join(', '),
       };

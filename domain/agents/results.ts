@@ -1,10 +1,14 @@
 // What agents write to their result file. Keys that hive does not know are passed over.
 import * as z from 'zod';
 import { amount, filled, flag, labels, moment, oneOf, plainKeys, share, text } from '../fields.js';
+import { cutTo, limits } from '../limits.js';
 import type { Answers, TaskKind } from './runs.js';
 
 const usage = z.object({ input_tokens: amount, output_tokens: amount, cost_usd: amount }).partial();
 const epochTime = z.number().transform((time) => (time < 1e11 ? time * 1000 : time));
+
+/** Too many words are no reason to throw the work away. */
+const upTo = (bytes: number) => text.transform((value) => cutTo(value, bytes));
 
 /** What any role may say. A slip in one of these is no reason to throw the work away. */
 export const commonResult = z.preprocess(
@@ -12,13 +16,19 @@ export const commonResult = z.preprocess(
   z.object({
     status: oneOf(['rate_limited']).optional().catch(undefined),
     retry_at: z.union([epochTime, moment]).optional().catch(undefined),
-    summary: text.optional().catch(undefined),
+    summary: upTo(limits.summaryBytes).optional().catch(undefined),
     usage: usage.optional().catch(undefined),
   }),
 );
 
 const result = <Shape extends z.ZodRawShape>(shape: Shape) => z.preprocess(plainKeys, z.object(shape));
 const texts = z.preprocess((value) => [value].flat(), z.array(text));
+/** A list that is over the limit as a whole becomes one text, which ends at it. */
+const textsUpTo = (bytes: number) =>
+  texts.transform((all) => {
+    const kept = cutTo(all.join('\n'), bytes);
+    return kept === all.join('\n') ? all : [kept];
+  });
 const contribution = result({
   status: oneOf(['failure']).optional().catch(undefined),
   artifacts: texts.optional().catch(undefined),
@@ -27,22 +37,29 @@ const contribution = result({
 export const resultSchemas = {
   work: result({
     status: oneOf(['success', 'failure', 'blocked', 'escalate']),
-    blockers: texts.optional(),
-    commit_message: text.optional(),
+    blockers: textsUpTo(limits.questionBytes).optional(),
+    commit_message: upTo(limits.commitMessageBytes).optional(),
     confidence: share.optional().catch(undefined),
     requires_approval: flag.optional(),
   }),
   mend: result({ status: oneOf(['merged', 'rejected', 'needs_human']) }),
-  critique: result({ status: oneOf(['pass', 'fail']), reasons: texts.optional().catch(undefined) }),
+  critique: result({
+    status: oneOf(['pass', 'fail']),
+    reasons: textsUpTo(limits.summaryBytes).optional().catch(undefined),
+  }),
   route: result({ domain: labels }),
-  answer: result({ answer: text.optional() }),
+  answer: result({ answer: upTo(limits.summaryBytes).optional() }),
   summary: result({}),
   scout: result({}),
-  plan: result({ issues: z.unknown().optional(), title: text.optional(), question: text.optional() }),
+  plan: result({
+    issues: z.unknown().optional(),
+    title: text.optional(),
+    question: upTo(limits.questionBytes).optional(),
+  }),
   vote: result({
     vote: oneOf(['yes', 'no', 'abstain']).optional(),
     choice: filled.optional(),
-    reason: text.optional().catch(undefined),
+    reason: upTo(limits.summaryBytes).optional().catch(undefined),
   }),
   board: contribution,
   flock: contribution,
@@ -82,7 +99,9 @@ export function wordsOf(result: AnyResult, summary = ''): string {
 }
 
 /** One object on one line or several. An agent that appended several, a line each, means the last. */
-export function parseResultText(content: string): unknown {
+export function parseResultText(written: string): unknown {
+  // Models wrap JSON in a Markdown fence out of habit.
+  const content = written.replace(/^```.*/gm, '');
   try {
     return JSON.parse(content);
   } catch {
