@@ -12,6 +12,7 @@ import { firstLine } from '../../domain/text.js';
 import { validate } from '../../domain/validate.js';
 import manifest from '../../package.json' with { type: 'json' };
 import type { ProjectLocation } from '../../system/project.js';
+import { parsePasted } from './pasted.js';
 import { readUserFile } from './user-files.js';
 import { parseYaml } from './yaml-files.js';
 
@@ -57,12 +58,18 @@ export function configStamp(where: Where): string {
 }
 
 function parseToml(file: string, shown: string): Record<string, unknown> {
-  const content = readUserFile(file, limits.settingsBytes);
-  try {
-    return parse(content);
-  } catch (error) {
-    throw new InputError(`${shown}, line ${(error as { line?: number }).line}: ${firstLine(messageOf(error))}`);
-  }
+  return parsePasted(readUserFile(file, limits.settingsBytes), shown, (content) => {
+    try {
+      return parse(content);
+    } catch (error) {
+      throw new InputError(`${shown}, line ${(error as { line?: number }).line}: ${firstLine(messageOf(error))}`);
+    }
+  });
+}
+
+function readTeam(file: string) {
+  const shown = `.hive/${basename(file)}`;
+  return parsePasted(readUserFile(file, limits.settingsBytes), shown, (text) => parseYaml(teamFile, text, shown)).team;
 }
 
 function fileLayer(name: Layer['name'], file: string | undefined, warnings: string[]): Layer {
@@ -117,8 +124,6 @@ export function loadConfig(where: Where, env: NodeJS.ProcessEnv): LoadedConfig {
     }
   }
   const settings = validate(settingsSchema, Object.assign({}, ...layers.map(({ values }) => values)));
-  const team =
-    files.team &&
-    parseYaml(teamFile, readUserFile(files.team, limits.settingsBytes), `.hive/${basename(files.team)}`).team;
+  const team = files.team && readTeam(files.team);
   return { settings, team: buildTeam(team ? team.agents : [], settings), origins, warnings };
 }
