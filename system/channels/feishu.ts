@@ -6,6 +6,8 @@ import { failureOf, parseHttpUrl, postJson, waitOf, type NotSent } from './http.
 const ID_TYPES: Record<string, string> = { user: 'open_id', chat: 'chat_id' };
 /** For the app as a whole, and for one chat. They may come with the status 400. */
 const RATE_LIMITED = [99991400, 230020];
+/** The message is still being sent, and Feishu asks for another try later. */
+const BEING_SENT = 230049;
 const TOKEN_INVALID = 99991663;
 const RENEW_EARLY_MS = 5 * 60_000;
 
@@ -41,6 +43,7 @@ async function call(app: App, path: string, json: object, token?: string): Promi
     data.msg,
   );
   const reason = `Feishu answered with code ${data.code}: ${said.slice(0, 300)}`;
+  if (data.code === BEING_SENT) return { kind: 'later', reason };
   if (!RATE_LIMITED.includes(data.code)) return failureOf(answer, reason);
   return { kind: 'later', reason, afterMs: waitOf(answer, 'x-ogw-ratelimit-reset') };
 }

@@ -175,6 +175,7 @@ describe('Feishu', () => {
     [[429, { code: 99991400 }, { 'x-ogw-ratelimit-reset': '52' }], { kind: 'later', afterMs: 52_000 }],
     [[400, { code: 99991400 }, { 'x-ogw-ratelimit-reset': '3' }], { kind: 'later', afterMs: 3000 }],
     [[400, { code: 230020 }], { kind: 'later' }],
+    [[400, { code: 230049 }], { kind: 'later' }],
     [[502, 'Bad gateway'], { kind: 'later' }],
     [[200, { code: 230002, msg: 'Bot t1 is not in the chat' }], refused('230002: Bot … is not in the chat')],
     [[200, '<html></html>'], { kind: 'refused' }],

@@ -16,13 +16,21 @@ export interface Temporal {
 
 const RETENTION_SECONDS = (30 * DAY) / SECOND;
 
+const isCloud = (address: string) => /\.(tmprl\.cloud|api\.temporal\.io)(:|$)/.test(address);
+
+/**
+ * The longest time between two heartbeats that are sent. A cancel reaches an activity with a heartbeat's answer, but
+ * Temporal Cloud bills each one. Whatever this is, the SDK sends one after four fifths of the activity's timeout.
+ */
+export const heartbeatSpacing = ({ address }: Pick<Endpoint, 'address'>) => (isCloud(address) ? 60 : 5) * SECOND;
+
 /** To the embedded server at `embedded`, else to the one that Temporal's own configuration names. */
 export async function connect(embedded?: Endpoint): Promise<Temporal> {
   const { connectionOptions, namespace = 'default' } = embedded
     ? { connectionOptions: { address: embedded.address } }
     : loadClientConnectConfig();
   const address = connectionOptions.address ?? 'localhost:7233';
-  const cloud = /\.(tmprl\.cloud|api\.temporal\.io)(:|$)/.test(address) ? 'https://cloud.temporal.io' : null;
+  const cloud = isCloud(address) ? 'https://cloud.temporal.io' : null;
   try {
     const connection = await NativeConnection.connect(connectionOptions);
     await connection.workflowService.describeNamespace({ namespace });

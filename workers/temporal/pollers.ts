@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { DefaultLogger, makeTelemetryFilterString, Runtime, Worker, type WorkerOptions } from '@temporalio/worker';
 import { agentQueue, homeQueue, hostQueue } from '../../domain/names.js';
 import { packageRoot, type ProjectContext } from '../../system/project.js';
-import type { Temporal } from './connection.js';
+import { heartbeatSpacing, type Temporal } from './connection.js';
 
 /** Before anything else of the SDK is used. Hive handles the signals itself, to end its agents first. */
 export function installRuntime(): void {
@@ -26,7 +26,7 @@ function common({ connection, endpoint }: Temporal, identity: string) {
     connection,
     identity,
     namespace: endpoint.namespace,
-    maxHeartbeatThrottleInterval: '5s',
+    maxHeartbeatThrottleInterval: heartbeatSpacing(endpoint),
   } satisfies Partial<WorkerOptions>;
 }
 
