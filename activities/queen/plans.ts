@@ -2,7 +2,16 @@
 import type { AgentReport } from '../../domain/agents/results.js';
 import type { Config } from '../../domain/config.js';
 import { limits } from '../../domain/limits.js';
-import { approved, readProposal, rejected, stateOfValid, type Plan } from '../../domain/queen/planning.js';
+import {
+  approved,
+  checkRound,
+  edited,
+  readProposal,
+  stateOfValid,
+  type Plan,
+  type PlanEdit,
+  type PlanMove,
+} from '../../domain/queen/planning.js';
 import { shorten } from '../../domain/text.js';
 import { fileEpic } from '../../ledger/issues/filing.js';
 import { findIssue } from '../../ledger/issues/issues.js';
@@ -10,6 +19,8 @@ import { signalJob } from '../../ledger/jobs.js';
 import type { Ledger } from '../../ledger/ledger.js';
 import { getProject } from '../../ledger/projects.js';
 import { movePlan, plans } from '../../ledger/queen/plans.js';
+
+const isIssueOf = (ledger: Ledger) => (id: string) => findIssue(ledger, id) !== undefined;
 
 /** Stores a valid proposal, and files it if nothing more is needed. */
 export function putForward(ledger: Ledger, { team }: Config, plan: Plan): Plan {
@@ -23,23 +34,40 @@ export function putForward(ledger: Ledger, { team }: Config, plan: Plan): Plan {
 
 /** Gives the reasons if what the queen wrote is not a valid plan. */
 export function receiveProposal(ledger: Ledger, config: Config, plan: Plan, queen: string, report: AgentReport) {
-  const proposal = readProposal(plan, queen, report, config.team, (id) => findIssue(ledger, id) !== undefined);
+  const proposal = readProposal(plan, queen, report, config.team, isIssueOf(ledger));
   if (proposal.kind === 'valid') putForward(ledger, config, { ...plan, ...proposal.changes });
   else if (proposal.kind === 'question') movePlan(ledger, plan.id, 'question', proposal.changes);
   else plans.change(ledger, plan.id, proposal.changes);
   return proposal.kind === 'invalid' ? proposal.problem : undefined;
 }
 
-export function approvePlan(ledger: Ledger, config: Config, id: string): Plan {
+/** A plan, and the round of it that the person saw. */
+export interface SeenPlan {
+  id: string;
+  round?: number;
+}
+
+function decide(ledger: Ledger, { id, round }: SeenPlan, decision: (plan: Plan) => Plan): Plan {
   return ledger.transaction(() => {
+    const plan = plans.get(ledger, id);
+    checkRound(plan, round);
     signalJob(ledger, 'plan', id);
-    return putForward(ledger, config, approved(plans.get(ledger, id)));
+    return decision(plan);
   });
 }
 
-export function rejectPlan(ledger: Ledger, id: string, notes?: string): Plan {
-  return ledger.transaction(() => {
-    signalJob(ledger, 'plan', id);
-    return movePlan(ledger, id, ...rejected(plans.get(ledger, id), notes));
+export function approvePlan(ledger: Ledger, config: Config, seen: SeenPlan, edit?: PlanEdit): Plan {
+  return decide(ledger, seen, (plan) => {
+    const final = edit ? edited(plan, edit, config.team, isIssueOf(ledger)) : plan;
+    return putForward(ledger, config, approved(final));
   });
+}
+
+/** It waits for approval as before. */
+export function editPlan(ledger: Ledger, { team }: Config, seen: SeenPlan, edit: PlanEdit): Plan {
+  return decide(ledger, seen, (plan) => plans.put(ledger, edited(plan, edit, team, isIssueOf(ledger))));
+}
+
+export function steerPlan(ledger: Ledger, seen: SeenPlan, move: (plan: Plan) => PlanMove): Plan {
+  return decide(ledger, seen, (plan) => movePlan(ledger, plan.id, ...move(plan)));
 }

@@ -3,18 +3,28 @@ import { agentId } from '../../domain/agents/team.js';
 import { InputError } from '../../domain/errors.js';
 import { filled, flag, oneOf } from '../../domain/fields.js';
 import type { Command } from '../../domain/issues/moves.js';
+import { checkSeen, type Seen } from '../../domain/issues/seen.js';
 import { priority } from '../../domain/queen/plan.js';
 import { retryHeldWork } from '../../ledger/holds.js';
 import * as commands from '../../ledger/issues/commands.js';
 import { editIssue } from '../../ledger/issues/filing.js';
+import { getIssue } from '../../ledger/issues/issues.js';
 import { setPaused } from '../../ledger/projects.js';
 import { capability, id, optionalWords, words } from '../capability.js';
 import type { Hive } from '../hive.js';
 import { issueById } from './issues.js';
 import { issueJson } from './json.js';
 
-const apply = ({ ledger }: Hive, id: string, command: Command) =>
-  issueJson(ledger, commands.applyCommand(ledger, id, command));
+const apply = ({ ledger }: Hive, id: string, command: Command, seen: Seen = {}) =>
+  ledger.transaction(() => {
+    checkSeen(getIssue(ledger, id), seen);
+    return issueJson(ledger, commands.applyCommand(ledger, id, command));
+  });
+/** As `showIssue` gave it. The command is refused if the issue has moved on since. */
+const version = filled.optional();
+const commit = id
+  .refine((value) => /^[\da-f]{4,64}$/.test(value), 'must be a commit id, or its first 4 or more digits')
+  .optional();
 const known = (hive: Hive, agent?: string) => agent && agentId(hive.readConfig().team, agent);
 
 /** Without an id, the project: nothing new starts or lands. */
@@ -48,12 +58,14 @@ export const cancelIssue = capability(
 );
 
 export const retryIssue = capability(
-  { id, notes: optionalWords, agent: filled.optional(), reset: flag.optional() },
-  (hive, { id, notes, agent, reset }) =>
-    apply(hive, id, { kind: 'retry', text: notes, agent: known(hive, agent), reset }),
+  { id, notes: optionalWords, agent: filled.optional(), reset: flag.optional(), version },
+  (hive, { id, notes, agent, reset, version }) =>
+    apply(hive, id, { kind: 'retry', text: notes, agent: known(hive, agent), reset }, { version }),
 );
 
-export const tell = capability({ id, text: words }, (hive, { id, text }) => apply(hive, id, { kind: 'tell', text }));
+export const tell = capability({ id, text: words, version }, (hive, { id, text, version }) =>
+  apply(hive, id, { kind: 'tell', text }, { version }),
+);
 
 export const overrideIssue = capability(
   {
@@ -70,10 +82,12 @@ export const overrideIssue = capability(
   },
 );
 
-/** Sends work that is held for review through the refinery. */
-export const finalizeIssue = capability({ id }, (hive, { id }) => apply(hive, id, { kind: 'approve' }));
+/** Sends work that is held for review through the refinery. With `commit`, only if that is the work. */
+export const finalizeIssue = capability({ id, commit, version }, (hive, { id, ...seen }) =>
+  apply(hive, id, { kind: 'approve' }, seen),
+);
 
 /** Returns work that is held for review to its agent. It uses no attempt. */
-export const rejectIssue = capability({ id, notes: words }, (hive, { id, notes }) =>
-  apply(hive, id, { kind: 'reject', text: notes }),
+export const rejectIssue = capability({ id, notes: words, commit, version }, (hive, { id, notes, ...seen }) =>
+  apply(hive, id, { kind: 'reject', text: notes }, seen),
 );

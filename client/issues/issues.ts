@@ -1,7 +1,9 @@
 // Filing and reading issues.
 import * as z from 'zod';
 import { filled, flag, list, oneOf, whole } from '../../domain/fields.js';
+import { throughEpics } from '../../domain/issues/graph.js';
 import { issueTypes, statuses, worktreeName } from '../../domain/issues/issue.js';
+import { versionOf } from '../../domain/issues/seen.js';
 import { limits } from '../../domain/limits.js';
 import { issueFields, plannedIssues } from '../../domain/queen/plan.js';
 import { isoTime } from '../../domain/time.js';
@@ -16,6 +18,7 @@ import { readUserFile } from '../../workers/files/user-files.js';
 import { runningWorker } from '../../workers/worker-record.js';
 import { capability, id } from '../capability.js';
 import type { Hive } from '../hive.js';
+import { fileOnce, request_id } from '../requests.js';
 import { workflowUrl } from '../temporal-ui.js';
 import { issueJson } from './json.js';
 import { waitingFor } from './waiting.js';
@@ -26,17 +29,21 @@ export const issueById = (hive: Hive, id: string) => issueJson(hive.ledger, issu
 export const readDescription = (file: string) => readUserFile(file, limits.descriptionBytes);
 
 export const createIssue = capability(
-  { ...issueFields, depends_on: list(id).optional(), parent: id.optional() },
-  (hive, fields) => issueById(hive, fileIssues(hive.ledger, hive.readConfig().team, [fields])[0]!),
+  { ...issueFields, depends_on: list(id).optional(), parent: id.optional(), request_id },
+  (hive, { request_id, ...fields }) => {
+    const file = () => fileIssues(hive.ledger, hive.readConfig().team, [fields]);
+    return issueById(hive, fileOnce(hive, request_id, fields, file)[0]!);
+  },
 );
 
 /** All or nothing. With `epic`, they are filed under a new epic of that title, which comes first in the result. */
 export const importIssues = capability(
-  { issues: plannedIssues, epic: issueFields.title.optional() },
-  (hive, { issues, epic }) => {
+  { issues: plannedIssues, epic: issueFields.title.optional(), request_id },
+  (hive, { issues, epic, request_id }) => {
     const { team } = hive.readConfig();
-    const ids = epic ? fileEpic(hive.ledger, team, { title: epic }, issues) : fileIssues(hive.ledger, team, issues);
-    return ids.map((id) => issueById(hive, id));
+    const file = () =>
+      epic ? fileEpic(hive.ledger, team, { title: epic }, issues) : fileIssues(hive.ledger, team, issues);
+    return fileOnce(hive, request_id, { issues, epic }, file).map((id) => issueById(hive, id));
   },
 );
 
@@ -77,6 +84,7 @@ export const showIssue = capability({ id }, (hive, { id }) => {
   return {
     ...json,
     stage: issue.stage,
+    version: versionOf(issue),
     reason: issue.reason,
     waiting_for: waitingFor(hive.context(), ledger, issue, runningWorker(location) !== undefined),
     attempts,
@@ -116,9 +124,11 @@ export const removeDependency = capability({ id, blocker: id }, (hive, { id, blo
   return issueById(hive, id);
 });
 
-/** Oldest first. */
-export const issueGraph = capability({ todo: flag.optional() }, ({ ledger }, { todo }) =>
-  issues.listIssues(ledger, { todo, sort: 'created' }).map(({ id, title, status, type, parent }) => {
+/** Oldest first. `depends_on` has an issue's own blockers, and `after` also those that come through epics. */
+export const issueGraph = capability({ todo: flag.optional() }, ({ ledger }, { todo }) => {
+  const nodes = issues.listIssues(ledger, { todo, sort: 'created' }).map(({ id, title, status, type, parent }) => {
     return { id, title, status, type, parent, depends_on: dependencies.blockerIds(ledger, id) };
-  }),
-);
+  });
+  const after = throughEpics(nodes);
+  return nodes.map((node) => ({ ...node, after: after.get(node.id)! }));
+});

@@ -1,26 +1,42 @@
 // From a goal to an epic.
 import * as planning from '../../activities/queen/plans.js';
-import { flag } from '../../domain/fields.js';
+import { InputError } from '../../domain/errors.js';
+import { flag, whole } from '../../domain/fields.js';
 import { criticalPath, strategyOf } from '../../domain/issues/graph.js';
-import { candidatesWorthRunning, memoryEstimateMb, planGraph, USUAL_COMPLEXITY } from '../../domain/queen/plan.js';
+import {
+  candidatesWorthRunning,
+  memoryEstimateMb,
+  planGraph,
+  issueFields,
+  plannedIssues,
+  USUAL_COMPLEXITY,
+  type PlannedIssue,
+} from '../../domain/queen/plan.js';
+import { answered, rejected, retriedPlan, type Plan } from '../../domain/queen/planning.js';
 import { isoTime } from '../../domain/time.js';
 import * as store from '../../ledger/queen/plans.js';
 import { capability, id, optionalWords, words } from '../capability.js';
 import type { Hive } from '../hive.js';
 import { runJob } from '../jobs.js';
+import { fileOnce, request_id } from '../requests.js';
+
+export const plannedJson = ({ deadline, ...issue }: PlannedIssue) => ({
+  ...issue,
+  ...(deadline && { deadline: isoTime(deadline) }),
+});
 
 /** It is also a file for `hive import`, which reads only `issues`. */
 function planJson(hive: Hive, id: string) {
-  const { state, goal, title, summary, reason, round, issues, vote, epic, filed, created_at } = store.plans.get(
-    hive.ledger,
-    id,
-  );
+  const { state, goal, title, summary, reason, round, feedback, issues, vote, epic, filed, created_at } =
+    store.plans.get(hive.ledger, id);
   const nodes = planGraph(issues);
   return {
     ...{ id, state, goal, round, title: title ?? null, summary: summary ?? null },
     question: state === 'question' ? reason! : null,
     reason: state === 'question' ? null : (reason ?? null),
-    issues: issues.map(({ deadline, ...issue }) => ({ ...issue, ...(deadline && { deadline: isoTime(deadline) }) })),
+    /** The queen's questions, a person's notes and hive's objections, oldest first. */
+    feedback,
+    issues: issues.map(plannedJson),
     strategy: nodes.length > 0 ? strategyOf(nodes) : null,
     critical_path: criticalPath(nodes, ({ complexity = USUAL_COMPLEXITY }) => 0.01 + complexity),
     estimates: nodes.map(({ id: key, complexity }) => {
@@ -34,9 +50,14 @@ export type PlanJson = ReturnType<typeof planJson>;
 
 /** Resolves when the plan waits for a person or has ended. With `yes` it is filed unseen. */
 export const makePlan = capability(
-  { goal: words, yes: flag.default(false), detach: flag.optional() },
-  async (hive, { goal, yes, detach }) =>
-    planJson(hive, await runJob(hive, () => store.openPlan(hive.ledger, goal, yes), detach)),
+  { goal: words, yes: flag.default(false), detach: flag.optional(), request_id },
+  async (hive, { goal, yes, detach, request_id }) => {
+    const open = () => [store.openPlan(hive.ledger, goal, yes).id];
+    return planJson(
+      hive,
+      await runJob(hive, () => ({ id: fileOnce(hive, request_id, { goal, yes }, open)[0]! }), detach),
+    );
+  },
 );
 
 export const showPlan = capability({ id }, (hive, { id }) => planJson(hive, id));
@@ -46,19 +67,57 @@ export const listPlans = capability({}, (hive) =>
   store.plans.list(hive.ledger, 50).map(({ id }) => planJson(hive, id)),
 );
 
-/** Files the plan as an epic. In democratic mode, one that has not had its vote gets it first. */
-export const approvePlan = capability({ id, detach: flag.optional() }, async (hive, { id, detach }) => {
-  const plan = planning.approvePlan(hive.ledger, hive.readConfig(), id);
-  if (plan.state === 'voting') await runJob(hive, () => plan, detach);
-  return planJson(hive, id);
+/** With `round`, a decision is refused unless the plan is still in that round. */
+const seen = { id, round: whole(1).optional() };
+const deciding = { ...seen, detach: flag.optional() };
+
+export const editFields = {
+  title: issueFields.title.optional(),
+  summary: optionalWords,
+  issues: plannedIssues.optional(),
+};
+const isEdit = (edit: object) => Object.values(edit).some((value) => value !== undefined);
+
+/** Has agents take the plan on, if it now needs them. */
+async function goOn(hive: Hive, plan: Plan, detach?: boolean): Promise<PlanJson> {
+  if (plan.state === 'drafting' || plan.state === 'voting') await runJob(hive, () => plan, detach);
+  return planJson(hive, plan.id);
+}
+
+/** Files the plan as an epic, with any edit. In democratic mode, one that has not had its vote gets it first. */
+export const approvePlan = capability({ ...deciding, ...editFields }, (hive, { id, round, detach, ...edit }) => {
+  const plan = planning.approvePlan(hive.ledger, hive.readConfig(), { id, round }, isEdit(edit) ? edit : undefined);
+  return goOn(hive, plan, detach);
+});
+
+/** Replaces the title, the summary or all of the issues of a proposed plan. */
+export const editPlan = capability({ ...seen, ...editFields }, (hive, { id, round, ...edit }) => {
+  if (!isEdit(edit)) throw new InputError('Nothing to change. Give the title, the summary or the issues.');
+  return goOn(hive, planning.editPlan(hive.ledger, hive.readConfig(), { id, round }, edit));
 });
 
 /** With notes the queen has another round, and they answer her question if she asked one. Without, the plan ends. */
-export const rejectPlan = capability(
-  { id, notes: optionalWords, detach: flag.optional() },
-  async (hive, { id, notes, detach }) => {
-    const plan = planning.rejectPlan(hive.ledger, id, notes?.trim());
-    if (plan.state === 'drafting') await runJob(hive, () => plan, detach);
-    return planJson(hive, id);
-  },
+export const rejectPlan = capability({ ...deciding, notes: words.optional() }, (hive, { notes, detach, ...seen }) =>
+  goOn(
+    hive,
+    planning.steerPlan(hive.ledger, seen, (plan) => rejected(plan, notes)),
+    detach,
+  ),
+);
+
+export const answerPlan = capability({ ...deciding, text: words }, (hive, { text, detach, ...seen }) =>
+  goOn(
+    hive,
+    planning.steerPlan(hive.ledger, seen, (plan) => answered(plan, text)),
+    detach,
+  ),
+);
+
+/** Gives the queen another round at a plan that has failed. */
+export const retryPlan = capability({ ...deciding, notes: optionalWords }, (hive, { notes, detach, ...seen }) =>
+  goOn(
+    hive,
+    planning.steerPlan(hive.ledger, seen, (plan) => retriedPlan(plan, notes?.trim())),
+    detach,
+  ),
 );

@@ -45,6 +45,21 @@ export function describeCycle(cycle: string[]): string {
   return `a cycle, in which each waits for the next: ${shown.join(' → ')}. Remove one of these dependencies.`;
 }
 
+/** By id, what must end first. An epic's blockers hold back the issues in it, and the epic ends after those. */
+export function throughEpics(nodes: Node[]): Map<string, string[]> {
+  const byId = new Map(nodes.map((node) => [node.id, node]));
+  const children = new Map(nodes.map(({ id }) => [id, [] as string[]]));
+  for (const { id, parent } of nodes) if (parent) children.get(parent)?.push(id);
+  function blockers(node: Node): string[] {
+    const line = new Set([node]);
+    for (const { parent } of line) if (parent && byId.has(parent)) line.add(byId.get(parent)!);
+    return [...new Set([...line].flatMap(({ depends_on }) => depends_on))];
+  }
+  return new Map(
+    nodes.map((node) => [node.id, children.get(node.id)!.length > 0 ? children.get(node.id)! : blockers(node)]),
+  );
+}
+
 /** The nodes of an acyclic graph in waves: each waits only for nodes of earlier waves. */
 export function waves<T extends Node>(nodes: T[]): T[][] {
   const dependents = new Map(nodes.map(({ id }) => [id, [] as T[]]));

@@ -6,14 +6,14 @@ import { InputError } from '../errors.js';
 import { validate } from '../validate.js';
 import { checkPlan, planFile, type PlannedIssue } from './plan.js';
 
-/** At `question` and `proposed` it waits for a person. The last three are ends. */
+/** At `question` and `proposed` it waits for a person. The last three are ends, though a `failed` one can be retried. */
 export type PlanState = 'scouting' | 'drafting' | 'voting' | 'question' | 'proposed' | 'filed' | 'rejected' | 'failed';
 
 export interface Plan {
   id: string;
   goal: string;
   state: PlanState;
-  /** Goes up with each proposal that a person sends back. */
+  /** Goes up whenever a person sends it back, answers, retries or edits it. So a round has one proposal at most. */
   round: number;
   /** It is filed as soon as it is valid, and has its vote if it needs one. */
   auto_approve: boolean;
@@ -40,6 +40,15 @@ export type Proposal = { changes: Partial<Plan> } & (
   { kind: 'question' | 'valid' } | { kind: 'invalid'; problem: string }
 );
 
+function checkProposal(issues: PlannedIssue[], team: Team, exists: (id: string) => boolean): void {
+  checkPlan(issues, exists);
+  for (const issue of issues) {
+    if (issue.agent) agentId(team, issue.agent);
+    if (issue.parent || issue.type === 'epic')
+      throw new InputError(`"${issue.title}": hive makes the epic. Give no epic or parent.`);
+  }
+}
+
 /** Judges what the queen wrote. Why it is not valid also goes to her, as feedback. */
 export function readProposal(
   plan: Plan,
@@ -54,12 +63,7 @@ export function readProposal(
     return { kind: 'question', changes: { reason: question, feedback: say(queen, question) } };
   try {
     const { issues } = validate(planFile, { issues: report.result.issues });
-    checkPlan(issues, exists);
-    for (const issue of issues) {
-      if (issue.agent) agentId(team, issue.agent);
-      if (issue.parent || issue.type === 'epic')
-        throw new InputError(`"${issue.title}": hive makes the epic. Give no epic or parent.`);
-    }
+    checkProposal(issues, team, exists);
     return { kind: 'valid', changes: { issues, title, summary: report.summary, vote: undefined } };
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
@@ -68,14 +72,58 @@ export function readProposal(
   }
 }
 
+/** A person's decision may name the round that they saw. */
+export function checkRound({ id, round }: Plan, seen = round): void {
+  if (seen !== round)
+    throw new InputError(
+      `The plan ${id} is in round ${round}, not ${seen}. Look at it again: \`hive plan show ${id}\`.`,
+    );
+}
+
+function requireState({ id, state }: Plan, wanted: PlanState, rule: string): void {
+  if (state !== wanted) throw new InputError(`The plan ${id} is ${state}: ${rule}.`);
+}
+
 export function approved(plan: Plan): Plan {
-  if (plan.state === 'proposed') return { ...plan, auto_approve: true };
-  throw new InputError(`The plan ${plan.id} is ${plan.state}: only a proposed one can be approved.`);
+  requireState(plan, 'proposed', 'only a proposed one can be approved');
+  return { ...plan, auto_approve: true };
+}
+
+export type PlanEdit = Partial<Pick<Plan, 'title' | 'summary' | 'issues'>>;
+
+/** What the edit leaves out is kept. A vote was for the plan as it stood, and no longer counts. */
+export function edited(plan: Plan, edit: PlanEdit, team: Team, exists: (id: string) => boolean): Plan {
+  requireState(plan, 'proposed', 'only a proposed one can be edited');
+  const { title = plan.title, summary = plan.summary, issues = plan.issues } = edit;
+  checkProposal(issues, team, exists);
+  return { ...plan, title, summary, issues, round: plan.round + 1, vote: undefined };
+}
+
+export type PlanMove = [PlanState, Partial<Plan>];
+
+/** An approval given in advance outlasts a question, but not a proposal that was sent back or that failed. */
+function nextRound({ state, round, feedback, auto_approve }: Plan, text?: string): PlanMove {
+  const said = text ? [...feedback, { from: PERSON, text }] : feedback;
+  return ['drafting', { round: round + 1, feedback: said, auto_approve: auto_approve && state === 'question' }];
 }
 
 /** With notes the queen has another round, and they answer her question if she asked one. Without, the plan ends. */
-export function rejected({ id, state, feedback, round, epic }: Plan, notes?: string): [PlanState, Partial<Plan>] {
+export function rejected(plan: Plan, notes?: string): PlanMove {
+  const { id, state, epic } = plan;
   if (state === 'filed') throw new InputError(`The plan ${id} is filed. \`hive cancel ${epic}\` cancels its issues.`);
-  if (!notes) return ['rejected', { reason: 'A person rejected it.' }];
-  return ['drafting', { round: round + 1, feedback: [...feedback, { from: PERSON, text: notes }] }];
+  return notes ? nextRound(plan, notes) : ['rejected', { reason: 'A person rejected it.' }];
+}
+
+export function answered(plan: Plan, text: string): PlanMove {
+  requireState(
+    plan,
+    'question',
+    `the queen has no question. \`hive plan reject ${plan.id} --notes TEXT\` sends it back`,
+  );
+  return nextRound(plan, text);
+}
+
+export function retriedPlan(plan: Plan, notes?: string): PlanMove {
+  requireState(plan, 'failed', 'only one that has failed can be retried');
+  return nextRound(plan, notes);
 }

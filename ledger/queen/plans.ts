@@ -3,8 +3,16 @@ import { documents } from '../documents.js';
 import { record } from '../events.js';
 import { signalJob } from '../jobs.js';
 import type { Ledger } from '../ledger.js';
+import { column } from '../table.js';
 
 export const plans = documents<Plan>('plan');
+
+/** Oldest first, however old. A failed plan waits until it is retried or rejected. */
+export function waitingPlans(ledger: Ledger): Plan[] {
+  const sql = `SELECT data FROM documents WHERE project = :project AND kind = 'plan'
+    AND data ->> 'state' IN ('question', 'proposed', 'failed') ORDER BY seq`;
+  return ledger.column(column.json<Plan>(), sql);
+}
 
 export function openPlan(ledger: Ledger, goal: string, auto_approve: boolean): Plan {
   return ledger.transaction(() => {

@@ -22,9 +22,10 @@ async function askAbout(hive: Hive, plan: PlanJson, print: (text: string) => voi
   if (!isOpen || !isAttended()) return plan;
   const answer = await ask(plan.state === 'question' ? 'Your answer:' : 'File it? (yes, no, or what to change)');
   if (answer === '') return plan;
-  if (plan.state === 'proposed' && isYes(answer)) return approvePlan(hive, { id: plan.id });
-  if (plan.state === 'proposed' && /^no?$/i.test(answer)) return rejectPlan(hive, { id: plan.id });
-  return askAbout(hive, await rejectPlan(hive, { id: plan.id, notes: answer }), print);
+  const seen = { id: plan.id, round: plan.round };
+  if (plan.state === 'proposed' && isYes(answer)) return approvePlan(hive, seen);
+  if (plan.state === 'proposed' && /^no?$/i.test(answer)) return rejectPlan(hive, seen);
+  return askAbout(hive, await rejectPlan(hive, { ...seen, notes: answer }), print);
 }
 
 export async function runLive(hive: Hive, input: { goal?: string; yes?: boolean }, stream: NodeJS.WriteStream) {

@@ -47,7 +47,7 @@ const NOT_A_SWARM =
 export const tools = {
   issue_create: acts(
     issues.createIssue,
-    'Files one issue. Its agent sees only the title, the description and the repository, so say what to change and how to check it.',
+    'Files one issue. Its agent sees only the title, the description and the repository, so say what to change and how to check it. A repeat with the same `request_id` files nothing.',
   ),
   issue_import: acts(
     issues.importIssues,
@@ -77,8 +77,14 @@ export const tools = {
     `Switches an issue's agent, escalates it, merges its worktree as it stands, or sets its priority \`to\`. ${ONLY_IF_ASKED}`,
   ),
   review_list: reads(listReviews, 'The finished work that is held for review.'),
-  review_show: reads(reviewIssue, "An issue's finished work, with its diff."),
-  issue_finalize: acts(control.finalizeIssue, `Approves held work, which is then tested and landed. ${ONLY_IF_ASKED}`),
+  review_show: reads(
+    reviewIssue,
+    "An issue's finished work, with its diff and the earlier reviews. `path` gives one file's diff, and `since_review` what changed since the last review.",
+  ),
+  issue_finalize: acts(
+    control.finalizeIssue,
+    `Approves held work, which is then tested and landed. Pass the \`commit\` that the person saw. ${ONLY_IF_ASKED}`,
+  ),
   issue_reject: acts(control.rejectIssue, 'Returns held work to its agent with `notes`.'),
 
   plan_create: acts(
@@ -87,7 +93,16 @@ export const tools = {
   ),
   plan_list: reads(plans.listPlans, 'The latest plans.'),
   plan_show: reads(plans.showPlan, 'A plan: its state, issues, strategy and critical path.'),
-  plan_approve: acts(plans.approvePlan, `Files a proposed plan as an epic. ${ONLY_IF_ASKED}`),
+  plan_approve: acts(
+    plans.approvePlan,
+    `Files a proposed plan as an epic. Pass the \`round\` that the person saw. ${ONLY_IF_ASKED}`,
+  ),
+  plan_edit: acts(
+    plans.editPlan,
+    "Replaces a proposed plan's `title`, `summary` or whole list of `issues`. It still waits for approval.",
+  ),
+  plan_answer: acts(plans.answerPlan, "Answers the queen's question about a plan: pass `detach`, and poll plan_show."),
+  plan_retry: acts(plans.retryPlan, 'Has the queen try again at a failed plan: pass `detach`, and poll plan_show.'),
   plan_reject: acts(
     plans.rejectPlan,
     "Ends a plan; or with `notes` asks for another round, or answers the queen's question.",

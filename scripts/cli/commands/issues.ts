@@ -44,6 +44,7 @@ export function issueCommands(program: Command): void {
       '--depends-on <id,…>': 'issues that must land first',
       ...fieldFlags,
       '--candidates <number>': 'have this many agents each try it, or auto',
+      '--request-id <text>': 'a repeat with the same text files nothing, and prints the same issue',
     },
     run: (hive, input: InputOf<typeof issues.createIssue>) => issues.createIssue(hive, fieldsFrom(input)),
     print: issueLine,

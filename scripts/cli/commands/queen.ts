@@ -2,7 +2,18 @@ import type { Command } from 'commander';
 import type { InputOf, ResultOf } from '../../../client/capability.js';
 import type { Hive } from '../../../client/hive.js';
 import * as governance from '../../../client/queen/governance.js';
-import { approvePlan, listPlans, makePlan, rejectPlan, showPlan, type PlanJson } from '../../../client/queen/plans.js';
+import { editInEditor, readPlanEdit } from '../../../client/queen/plan-editing.js';
+import {
+  answerPlan,
+  approvePlan,
+  editPlan,
+  listPlans,
+  makePlan,
+  rejectPlan,
+  retryPlan,
+  showPlan,
+  type PlanJson,
+} from '../../../client/queen/plans.js';
 import { modes } from '../../../domain/config.js';
 import { InputError } from '../../../domain/errors.js';
 import { overridableKinds, voteRules } from '../../../domain/queen/votes.js';
@@ -12,6 +23,7 @@ import { lines, table } from '../print/layout.js';
 import { planPage } from '../print/plans.js';
 
 const detach = { '--detach': 'do not wait for the agents' };
+const round = { '--round <number>': 'refuse unless the plan is still in this round, as `plan show` gave it' };
 const planExitCode = ({ state }: PlanJson) => (state === 'failed' ? 1 : 0);
 
 async function queen(
@@ -37,12 +49,16 @@ function direct(
     : governance.addDirective(hive, { ...directive, text: text! });
 }
 
+type PlanInput = { id: string; round?: string; file?: string };
+
+const withEdit = ({ file, ...input }: PlanInput) => ({ ...input, ...(file !== undefined && readPlanEdit(file)) });
+
 function planCommands(program: Command): void {
   const plan = define(program, {
     usage: 'plan <goal>',
     summary: 'Have the queen plan a goal. The plan waits for your approval',
     example: 'hive plan "Add CSV export to the reports page"',
-    flags: detach,
+    flags: { ...detach, '--request-id <text>': 'a repeat with the same text makes no second plan' },
     run: makePlan,
     print: planPage,
     exitCode: planExitCode,
@@ -69,15 +85,43 @@ function planCommands(program: Command): void {
   define(plan, {
     usage: 'approve <id>',
     summary: 'File a plan as an epic',
-    example: 'hive plan approve p-4hq0c',
-    run: approvePlan,
+    example: 'hive plan approve p-4hq0c --round 2',
+    flags: { ...round, '--file <path>': 'file these issues in place of those proposed, from JSON or YAML' },
+    run: (hive, input: PlanInput) => approvePlan(hive, withEdit(input)),
     print: planPage,
   });
   define(plan, {
+    usage: 'edit <id>',
+    summary: "Change a proposed plan's title, summary and issues in your editor. It still waits for approval",
+    example: 'hive plan edit p-4hq0c',
+    flags: { ...round, '--file <path>': 'take the changed plan from JSON or YAML, and open no editor' },
+    run: (hive, input: PlanInput) =>
+      input.file === undefined ? editInEditor(hive, input) : editPlan(hive, withEdit(input)),
+    print: planPage,
+  });
+  define(plan, {
+    usage: 'answer <id> <text>',
+    summary: "Answer the queen's question",
+    example: 'hive plan answer p-4hq0c "In euros."',
+    flags: { ...round, ...detach },
+    run: answerPlan,
+    print: planPage,
+    exitCode: planExitCode,
+  });
+  define(plan, {
+    usage: 'retry <id>',
+    summary: 'Have the queen try again at a plan that has failed',
+    example: 'hive plan retry p-4hq0c --notes "Three issues at most."',
+    flags: { '--notes <text>': 'for the queen', ...round, ...detach },
+    run: retryPlan,
+    print: planPage,
+    exitCode: planExitCode,
+  });
+  define(plan, {
     usage: 'reject <id>',
-    summary: 'End a plan; or with --notes ask for another round, or answer the queen',
+    summary: 'End a plan; or with --notes ask for another round',
     example: 'hive plan reject p-4hq0c --notes "Leave the API as it is."',
-    flags: { '--notes <text>': 'for the queen', ...detach },
+    flags: { '--notes <text>': 'for the queen', ...round, ...detach },
     run: rejectPlan,
     print: planPage,
     exitCode: planExitCode,

@@ -10,6 +10,8 @@ import { issueLine, reviewPage } from '../print/issues.js';
 import { lines, since, table } from '../print/layout.js';
 import { ask, isAttended, isYes } from '../terminal.js';
 
+const commit = { '--commit <sha>': 'refuse unless this is still the work that waits, as `review` gave it' };
+
 async function cancel(hive: Hive, { yes, ...input }: InputOf<typeof control.cancelIssue> & { yes?: boolean }) {
   if (isAttended() && !yes) {
     const { canceled, freed } = await control.cancelIssue(hive, { ...input, dry_run: true });
@@ -87,7 +89,12 @@ export function steeringCommands(program: Command): void {
     usage: 'review [id]',
     summary: "List the work that is held for review, or show one issue's diff",
     example: 'hive review h-k3x9q',
-    run: (hive, { id }: { id?: string }) => (id === undefined ? listReviews(hive) : reviewIssue(hive, { id })),
+    flags: {
+      '--path <path>': 'only this file or folder',
+      '--since-review': 'only what changed since you sent it back',
+    },
+    run: (hive, { id, ...part }: Partial<InputOf<typeof reviewIssue>>) =>
+      id === undefined ? listReviews(hive) : reviewIssue(hive, { id, ...part }),
     print: (found) =>
       Array.isArray(found)
         ? table(
@@ -101,7 +108,8 @@ export function steeringCommands(program: Command): void {
     usage: 'finalize <id>',
     alias: 'approve',
     summary: 'Approve held work, which then goes through the refinery',
-    example: 'hive finalize h-k3x9q',
+    example: 'hive finalize h-k3x9q --commit 3f2a91c0',
+    flags: commit,
     run: control.finalizeIssue,
     print: ({ id }) => `${id} is approved. The refinery lands it while the hive runs.`,
   });
@@ -109,7 +117,7 @@ export function steeringCommands(program: Command): void {
     usage: 'reject <id>',
     summary: 'Return held work to its agent. It uses no attempt',
     example: 'hive reject h-k3x9q --notes "Keep the old flag working."',
-    flags: { '--notes <text>': 'what to change (required)' },
+    flags: { '--notes <text>': 'what to change (required)', ...commit },
     run: control.rejectIssue,
     print: issueLine,
   });

@@ -64,16 +64,22 @@ export function issuePage(issue: Shown): string {
 }
 
 export function reviewPage(review: ResultOf<typeof reviewIssue>): string {
-  const { id, reason, summary, diff } = review;
+  const { id, reason, summary, diff, work_commit } = review;
+  const seen = work_commit ? ` --commit ${work_commit.slice(0, 12)}` : '';
   const coloured = diff.replace(/^[+-].*/gm, (line) => paint(line.startsWith('+') ? 'green' : 'red', line));
   return lines(
     issueLine(review),
     reason,
     section('Summary', summary ? [summary] : []),
+    section(
+      'Sent back before',
+      review.reviews.map(({ notes }) => notes || 'With no notes.'),
+    ),
     diff !== '' && `\n${coloured}`,
+    section(`Cut short. \`hive review ${id} --path PATH\` shows each of these`, review.omitted_files),
     review.diff_truncated && `… The rest: git show ${review.work_commit}`,
     review.status === 'done' &&
       reason &&
-      `\nLand it with \`hive finalize ${id}\`, or return it with \`hive reject ${id} --notes TEXT\`.`,
+      `\nLand it with \`hive finalize ${id}${seen}\`, or return it with \`hive reject ${id} --notes TEXT\`.`,
   );
 }

@@ -4,10 +4,11 @@ import { paint } from '../terminal.js';
 import { tree } from './graph.js';
 import { lines, section } from './layout.js';
 
-function nextStep({ id, state, epic, question, reason }: PlanJson): string {
+function nextStep({ id, state, round, epic, question, reason }: PlanJson): string {
   if (state === 'proposed')
-    return `File it with \`hive plan approve ${id}\`, or ask for changes with \`hive plan reject ${id} --notes TEXT\`.`;
-  if (state === 'question') return `The queen asks: ${question}\nAnswer with \`hive plan reject ${id} --notes TEXT\`.`;
+    return `File it with \`hive plan approve ${id} --round ${round}\`, change it with \`hive plan edit ${id}\`, or ask for changes with \`hive plan reject ${id} --notes TEXT\`.`;
+  if (state === 'question') return `The queen asks: ${question}\nAnswer with \`hive plan answer ${id} TEXT\`.`;
+  if (state === 'failed') return `${reason}\n\`hive plan retry ${id}\` tries again.`;
   return state === 'filed'
     ? `It is filed as the epic ${epic}. \`hive run\` works on it.`
     : (reason ?? `\`hive plan show ${id}\` tells how far it is.`);
@@ -36,5 +37,12 @@ export function planPage(plan: PlanJson): string {
   const details = plan.issues.flatMap(({ description }, index) =>
     description ? [`${plan.estimates[index]!.key}: ${description}`] : [],
   );
-  return lines(planBody(plan), plan.state === 'proposed' && section('What each is told', details), '', nextStep(plan));
+  const said = plan.feedback.filter(({ text }) => text !== plan.question).map(({ from, text }) => `${from}: ${text}`);
+  return lines(
+    planBody(plan),
+    section('Said so far', said),
+    plan.state === 'proposed' && section('What each is told', details),
+    '',
+    nextStep(plan),
+  );
 }

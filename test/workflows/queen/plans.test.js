@@ -1,4 +1,5 @@
-import { join } from 'node:path';
+import { readFileSync, rmSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { raises, says, steps, waitsFor } from '../../support/fake-agents.js';
 import { fakeProject } from '../../support/fake-project.js';
 import { until } from '../../support/project.js';
@@ -16,12 +17,48 @@ const cycle = {
   ],
 };
 
-test('a plan with a cycle goes back to the queen twice with the reason, and files nothing', async () => {
+test('a plan with a cycle goes back to the queen twice with the reason, files nothing, and can be retried', async () => {
   const shop = fakeProject({ roles: { queen: says(cycle) } });
   const { exitCode, stdout } = await shop.command(['queen', '--headless', '-p', 'A goal', '--json']);
   expect([exitCode, JSON.parse(stdout).state]).toEqual([1, 'failed']);
   expect(shop.runs({ role: 'queen' }).map(({ prompt }) => prompt.includes('a → b → a'))).toEqual([false, true, true]);
   expect(await shop.hive('list')).toEqual([]);
+
+  const { id } = JSON.parse(stdout);
+  shop.setRole('queen', says(twoIssues));
+  expect(await shop.hive('plan', 'retry', id, '--notes', 'No circles')).toMatchObject({ state: 'proposed', round: 2 });
+  expect(shop.runs({ role: 'queen' }).at(-1).prompt).toContain('No circles');
+  expect((await shop.command(['plan', 'retry', id])).exitCode).toBe(2);
+});
+
+test('an edited plan keeps its goal and summary, and only the round that was seen is filed', async () => {
+  const shop = fakeProject({ roles: { queen: says({ ...twoIssues, title: 'A till', summary: 'Coins first.' }) } });
+  const { id } = await shop.hive('plan', 'Take cash', '--request-id', 'r');
+  expect((await shop.hive('plan', 'Take cash', '--request-id', 'r')).id).toBe(id);
+  const refusal = async (args, options) => {
+    const { exitCode, stderr } = await shop.command(['plan', ...args], options);
+    expect(exitCode).toBe(2);
+    return stderr;
+  };
+  expect(await refusal(['reject', id, '--notes', ' '])).toContain('notes must not be empty');
+  expect(await refusal(['answer', id, 'Yes'])).toContain('has no question');
+
+  const editor = (script) => ({ env: { EDITOR: `sed -i.old '${script}'` } });
+  const broken = await refusal(['edit', id], editor('s/key: a/key: b/'));
+  const [, kept] = /names "a"[^]*--file (\S+)`/.exec(broken);
+  expect(readFileSync(kept, 'utf8')).toContain('key: b');
+  rmSync(dirname(kept), { recursive: true });
+  expect((await shop.command(['plan', 'edit', id], editor('s/Second/Later/'))).stdout).toContain('#2: Later');
+  expect(await refusal(['approve', id, '--round', '1'])).toContain('is in round 2, not 1');
+  expect(await shop.hive('list')).toEqual([]);
+
+  shop.write('../plan.yaml', '\ufeffIssues:\r\n  - title: Only this\r\n    deadline: 2100-01-01\r\n');
+  const filed = await shop.hive('plan', 'approve', id, '--round', '2', '--file', join(shop.dir, 'plan.yaml'));
+  expect(filed).toMatchObject({ state: 'filed', goal: 'Take cash', summary: 'Coins first.' });
+  expect(await shop.hive('list')).toMatchObject([
+    { id: filed.epic, title: 'A till', description: expect.stringContaining('Take cash') },
+    { title: 'Only this', parent: filed.epic, deadline: '2100-01-01T00:00:00.000Z' },
+  ]);
 });
 
 test('the queen asks, is answered, is sent back once, and her plan is a file for `import`; no issue starts meanwhile', async () => {
@@ -37,7 +74,7 @@ test('the queen asks, is answered, is sent back once, and her plan is a file for
     running: false,
     attention: [expect.stringContaining('Which colour?')],
   });
-  expect((await shop.hive('plan', 'reject', id, '--notes', 'In blue')).issues).toHaveLength(1);
+  expect((await shop.hive('plan', 'answer', id, 'In blue')).issues).toHaveLength(1);
   expect((await shop.hive('plan', 'reject', id, '--notes', 'Make it two')).issues).toHaveLength(2);
   expect(shop.runs({ role: 'worker' })).toEqual([]);
   expect((await shop.command(['plan', 'show', id])).stdout).toMatch(
