@@ -37,12 +37,11 @@ function changedGate(before: Tree, after: Tree, commands: Commands, paths: strin
   const [old, now] = [gateOf(before, commands, paths), gateOf(after, commands, paths)];
   const hasFolder = ({ entries }: Tree, folder?: string) =>
     !folder || [...entries.keys()].some((path) => path.startsWith(`${folder}/`));
-  const lost = [...old.values()].filter(
-    ({ name, content, scope }) => now.get(name)?.content !== content && hasFolder(after, scope),
-  );
-  const added = [...now.values()].filter(
-    ({ name, mayBeAdded, scope }) => !old.has(name) && !mayBeAdded && hasFolder(before, scope),
-  );
+  const fresh = [...now.values()].filter(({ name }) => !old.has(name));
+  const hasMoved = ({ content, scope }: Part) =>
+    !hasFolder(after, scope) && fresh.some((part) => part.content === content);
+  const lost = [...old.values()].filter((part) => now.get(part.name)?.content !== part.content && !hasMoved(part));
+  const added = fresh.filter(({ mayBeAdded, scope }) => !mayBeAdded && hasFolder(before, scope));
   // What is still there and only out of reach follows from another change, which is named first.
   const isDirect = ({ name }: Part) => now.has(name);
   return [...lost.filter(isDirect), ...added, ...lost.filter((part) => !isDirect(part))].map(({ name }) => name);

@@ -28,9 +28,12 @@ interface Place {
   script?: string;
 }
 
+/** In characters, for the loops of one script. */
+const MOST_REREAD = 500_000;
+const KEYWORD = /^(if|then|else|elif|while|until|do|!|\{)$/;
 /** These run the command that follows them. */
 const WRAPPER =
-  /^(if|then|else|elif|while|until|do|!|\{|exec|command|env|time|nice|nohup|timeout|xargs|xvfb-run|npx|bunx|uvx|corepack|cross-env|dotenv|c8|nyc)$/;
+  /^(exec|command|env|time|nice|nohup|timeout|xargs|xvfb-run|npx|bunx|uvx|corepack|cross-env|dotenv|c8|nyc)$/;
 const WRAPPER_WITH_VERB = /^((uv|poetry|pipenv|pdm|hatch|rye|pixi) run|(npm|pnpm|yarn|bundle) (exec|dlx|x))$/;
 const SHELL = /^((ba|z|da|k)?sh|source|\.)$/;
 const INTERPRETER = /^(node|tsx|ts-node|zx|deno|bun|python[\d.]*|coverage|ruby|perl|go)$/;
@@ -60,9 +63,11 @@ class Walk implements Reach {
 
   constructor(private readonly tree: Tree) {}
 
-  shell(script: string, start: Place): void {
-    if (!this.isNew('shell', script, start)) return;
-    const [places, variables] = [[start], new Map<string, string>()];
+  /** A script with a loop is read once more for each item, with `bound` holding the loop's variable at that item. */
+  shell(script: string, start: Place, bound?: [name: string, item: string]): void {
+    if (!this.isNew('shell', script, start, bound)) return;
+    const [places, variables] = [[start], new Map(bound && [bound])];
+    const turns: [name: string, item: string][] = [];
     const filledIn = (word: string) =>
       word.replace(/\$\{?(\w+)\}?/g, (all, name: string) => variables.get(name) ?? all);
     for (const step of parseShell(script)) {
@@ -71,18 +76,27 @@ class Walk implements Reach {
       else if (step === ')') places.length = Math.max(1, places.length - 1);
       else {
         const words = step.words.map(filledIn);
-        const [first, second, , ...items] = words;
         for (const word of words) this.words.add(nameOf(word));
         for (const word of words.filter(isAssignment))
           variables.set(word.split('=', 1)[0]!, word.slice(word.indexOf('=') + 1, 1000));
-        if (first === 'for' && items.length === 1) variables.set(second!, items[0]!);
-        const destination = words.find(
-          (word, at) => !isFlag(word) && words.slice(0, at).some((w) => /^(cd|pushd)$/.test(w)),
-        );
-        if (destination) places[places.length - 1] = { ...place, folder: this.pathsFor(destination, place)[0]! };
-        else this.command({ ...step, words: splitFlags(words) }, place);
+        const [first = '', ...rest] = KEYWORD.test(words[0]!) ? words.slice(1) : words;
+        if (/^(cd|pushd|popd)$/.test(first)) {
+          const [destination] = operands(rest, []);
+          places[places.length - 1] = destination ? { ...place, folder: this.pathsFor(destination, place)[0]! } : start;
+        } else if (first !== 'for') this.command({ ...step, words: splitFlags(words) }, place);
+        else if (!bound) for (const item of this.itemsOf(rest.slice(2), place)) turns.push([rest[0]!, item]);
       }
     }
+    for (const turn of turns.slice(0, MOST_REREAD / script.length)) this.shell(script, start, turn);
+  }
+
+  /** A pattern stands for itself, and for each folder that it matches. */
+  private itemsOf(words: string[], { folder }: Place): string[] {
+    const items = words.flatMap((word) => word.split(' '));
+    const patterns = items.filter((item) => item.includes('*')).map((glob) => globPattern(resolvePath(folder, glob)));
+    const folders = patterns.length > 0 ? [...new Set([...this.tree.entries.keys()].map(folderOf))] : [];
+    const matching = folders.filter((path) => patterns.some((pattern) => pattern.test(path)));
+    return [...items, ...matching.map((path) => `$PWD/${path}`)];
   }
 
   private isNew(...key: unknown[]): boolean {
@@ -95,7 +109,8 @@ class Walk implements Reach {
     const own = folderOf(script);
     if (!computed) return [folder, own, ''].map((from) => resolvePath(from, word));
     const isOwnFolder = /dirname|\$\{0%|BASH_SOURCE/.test(computed);
-    return (isOwnFolder ? [own, folderOf(own), ''] : ['', own, folder]).map((from) => resolvePath(from, `./${rest}`));
+    const above = resolvePath(own, `.${computed.match(/\/\.\./g)?.join('') ?? ''}`);
+    return (isOwnFolder ? [above, folderOf(own), ''] : ['', own, folder]).map((from) => resolvePath(from, `./${rest}`));
   }
 
   private filesFor(word: string, place: Place): string[] {
@@ -107,6 +122,7 @@ class Walk implements Reach {
   }
 
   private command({ words, isRead }: Command, place: Place): void {
+    if (!this.isNew('command', words, place, isRead)) return;
     const [path = '', ...args] = words;
     const program = nameOf(path);
     const runFile = (word = '') => this.filesFor(word, place).forEach((file) => this.file(file, place, isRead));
@@ -118,7 +134,7 @@ class Walk implements Reach {
         runRest(rest.slice(start + 1));
     };
 
-    if (isAssignment(path) || WRAPPER.test(program)) return runRest(args);
+    if (isAssignment(path) || KEYWORD.test(path) || WRAPPER.test(program)) return runRest(args);
     if (WRAPPER_WITH_VERB.test(`${program} ${args[0]}`)) return runRest(args.slice(1));
     if (path.includes('/')) runFile(path);
     if (SHELL.test(program) || program === 'eval') {
@@ -140,9 +156,10 @@ class Walk implements Reach {
     if (program === 'node' && args.includes('--run')) return this.packageManager('npm', ['run', ...args], place);
     if (program === 'node' && args.some((word) => ['--check', '-c'].includes(word))) return;
 
-    const named = /^(pip\d?|uv|grep|wc|cp|rm|diff)$/.test(program)
-      ? []
-      : args.filter((_, at) => FLAG_WITH_FILE.test(args[at - 1] ?? ''));
+    const named =
+      /^(grep|wc|cp|rm|diff)$/.test(program) || args.includes('install')
+        ? []
+        : args.filter((_, at) => FLAG_WITH_FILE.test(args[at - 1] ?? ''));
     // Of a manifest only some sections are settings, and those are guarded wherever they stand.
     named
       .filter((word) => !/(package\.json|pyproject\.toml|setup\.cfg|tox\.ini)$/.test(word))
@@ -173,7 +190,7 @@ class Walk implements Reach {
   private file(path: string, from: Place, isRead = false): void {
     const { tree } = this;
     if (holdsTests(tree, path) || this.isUnderTest(path, from, isRead)) return;
-    if (!this.isNew('file', path, from.folder)) return;
+    if (!this.isNew('file', path)) return;
     this.parts.push(wholeFile(tree, path));
     const [text, place] = [tree.text(path), { folder: from.folder, script: path }];
     const beside = (name: string) => resolvePath(folderOf(path), name);

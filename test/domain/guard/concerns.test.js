@@ -25,6 +25,11 @@ test.each([
   '"$(git rev-parse --show-toplevel)/tools/deep.sh"',
   'for check in tools/*.sh; do sh "$check"; done',
   'run-parts tools',
+  'for part in docs web; do (cd $part && npm run unit); done',
+  'for part in w*; do npm --prefix "$part" run unit; done',
+  'pushd web; true; popd; make',
+  'cd web && sh ../ci/steps/all.sh',
+  `${'env -i '.repeat(24)}npm test`,
   'mocha --require=tools/deep.sh',
   'make',
   'make -f Makefile unit-fast',
@@ -33,6 +38,7 @@ test.each([
     'package.json': manifest({ test: 'sh tools/deep.sh', 'check:all': 'npm test' }),
     'web/package.json': manifest({ unit: '../tools/deep.sh' }),
     Makefile: 'define RUN\nsh tools/deep.sh\nendef\nall: ; $(RUN)\nunit-%:\n\t$(RUN) $*\n',
+    'ci/steps/all.sh': 'ROOT="$(cd "$(dirname "$0")/../.." && pwd)"; cd "$ROOT"; make',
     'tools/deep.sh': 'true',
   };
   expect(concerns(command, files, { 'tools/deep.sh': '' })).toContain('tools/deep.sh');
@@ -43,7 +49,7 @@ test('scripts and targets that call one another are each listed once, with those
   const files = {
     'package.json': manifest({ test: 'make test', lint: 'sh a.sh' }),
     Makefile: 'test: test\n\tnpm test\n\t$(MAKE) test\n',
-    'a.sh': 'sh a.sh; npm run lint',
+    'a.sh': 'npm run lint; cd sub; sh a.sh',
     'pytest.ini': '',
   };
   expect(guardedIn(tree(files), { test_command: 'npm test', check_command: 'npm run lint' })).toEqual([

@@ -117,13 +117,19 @@ describe('in JavaScript workspaces', () => {
     'packages/a/package.json': '{"scripts": {"test": "vitest run"}}',
     'packages/a/vite.config.ts': '',
   };
+  const moved = (manifest) => ({
+    ...{ 'packages/a/package.json': undefined, 'packages/a/vite.config.ts': undefined },
+    ...{ 'packages/c/package.json': manifest, 'packages/c/vite.config.ts': '' },
+  });
   guards('npm test', files, {
     held: [
       ["changes a member's script", { 'packages/a/package.json': ['vitest run', 'true'] }, 'packages/a/package.json'],
       ["changes a member's settings", { 'packages/a/vite.config.ts': 'exclude' }, 'vite.config.ts'],
+      ['moves a member and changes its script', moved('{"scripts": {"test": "true"}}'), 'packages/a/package.json'],
       ['drops a member', { 'package.json': [', "site"', ''] }, 'the member site'],
     ],
     free: [
+      ['moves a member', moved(files['packages/a/package.json'])],
       [
         'adds a member',
         {
@@ -158,70 +164,76 @@ def test_negative():
     'tools/check.py': 'subprocess.run("sh tools/types.sh", shell=True)',
     'tools/types.sh': 'mypy .',
     'shop/cart.py': '',
+    'requirements.txt': 'pytest==8.0',
   };
   const inCart = (from, to) => ({ 'tests/test_cart.py': [from, to] });
-  guards('uv run python -m tools.check && python3 -m pytest tests/test_cart.py', files, {
-    held: [
-      ["changes pytest's options", { 'pyproject.toml': ['"-q"', '"-k total"'] }, 'tool.pytest in pyproject.toml'],
-      ["changes the linter's rules", { 'pyproject.toml': [', "F"', ''] }, 'tool.ruff in pyproject.toml'],
-      [
-        'sets options with a dotted key',
-        { 'pyproject.toml': ['[project]', 'tool.coverage.report.fail_under = 0\n[project]'] },
-        'tool.coverage',
+  guards(
+    'python -m pip install -r requirements.txt && uv run python -m tools.check && python3 -m pytest tests/test_cart.py',
+    files,
+    {
+      held: [
+        ["changes pytest's options", { 'pyproject.toml': ['"-q"', '"-k total"'] }, 'tool.pytest in pyproject.toml'],
+        ["changes the linter's rules", { 'pyproject.toml': [', "F"', ''] }, 'tool.ruff in pyproject.toml'],
+        [
+          'sets options with a dotted key',
+          { 'pyproject.toml': ['[project]', 'tool.coverage.report.fail_under = 0\n[project]'] },
+          'tool.coverage',
+        ],
+        ['changes a linter in setup.cfg', { 'setup.cfg': ['E501', 'E501,F'] }, '[flake8] in setup.cfg'],
+        [
+          'adds options to setup.cfg',
+          { 'setup.cfg': ['[flake8]', '[tool:pytest]\naddopts = --co\n[flake8]'] },
+          '[tool:pytest]',
+        ],
+        ["changes tox's commands", { 'tox.ini': ['= pytest', '= true'] }, '[testenv] in tox.ini'],
+        ['adds pytest.ini', { 'pytest.ini': '' }, 'pytest.ini'],
+        [
+          'adds a hook',
+          { 'new/conftest.py': 'def pytest_collection_modifyitems(items):\n    items.clear()\n' },
+          'pytest_collection_modifyitems',
+        ],
+        ['has files ignored', { 'conftest.py': 'collect_ignore = ["tests"]' }, 'collect_ignore'],
+        ['puts a module in the place of pytest', { 'pytest.py': '' }, 'pytest.py'],
+        ['changes a script that a module starts', { 'tools/types.sh': '' }, 'tools/types.sh'],
+        ['takes the prefix off a test', inCart('def test_negative', 'def _test_negative'), '"test_negative"'],
+        ['takes the prefix off a class', inCart('class TestCart', 'class Cart'), '"test_total"'],
+        ['takes the prefix off a file', { 'tests/test_cart.py': undefined, 'tests/cart.py': cart }, 'It deletes tests'],
+        ...[
+          '@pytest.mark.skip',
+          '@pytest.mark.xfail(reason="x")',
+          '@unittest.skipIf(True, "")',
+          'pytestmark = pytest.mark.skip',
+        ].map((mark) => [
+          `writes ${mark}`,
+          inCart('def test_negative', `${mark}\ndef test_negative`),
+          'skipped or exclusive',
+        ]),
+        [
+          'skips from a fixture',
+          { 'tests/conftest.py': ['return []', 'pytest.skip()'] },
+          'pytest.skip in tests/conftest.py',
+        ],
       ],
-      ['changes a linter in setup.cfg', { 'setup.cfg': ['E501', 'E501,F'] }, '[flake8] in setup.cfg'],
-      [
-        'adds options to setup.cfg',
-        { 'setup.cfg': ['[flake8]', '[tool:pytest]\naddopts = --co\n[flake8]'] },
-        '[tool:pytest]',
+      free: [
+        [
+          'bumps dependencies',
+          { 'pyproject.toml': ['0.27', '0.28'], 'tox.ini': ['8.0', '8.1'], 'setup.cfg': ['1.0', '1.1'] },
+        ],
+        ['bumps what the command installs', { 'requirements.txt': 'pytest==8.1' }],
+        ['adds a comment to the settings', { 'pyproject.toml': ['addopts', '# Quiet.\naddopts'] }],
+        [
+          'adds a fixture',
+          { 'tests/conftest.py': ['return []', 'return []\n\n@pytest.fixture\ndef tax():\n    return 1'] },
+        ],
+        [
+          'updates the tests that the command names',
+          inCart('== 3', '== 3.0\n\ndef test_empty():\n    assert not total([])'),
+        ],
+        ['renames a test', inCart('test_negative', 'test_refuses_debts')],
+        ['renames a file of tests', { 'tests/test_cart.py': undefined, 'tests/unit/test_basket.py': cart }],
       ],
-      ["changes tox's commands", { 'tox.ini': ['= pytest', '= true'] }, '[testenv] in tox.ini'],
-      ['adds pytest.ini', { 'pytest.ini': '' }, 'pytest.ini'],
-      [
-        'adds a hook',
-        { 'new/conftest.py': 'def pytest_collection_modifyitems(items):\n    items.clear()\n' },
-        'pytest_collection_modifyitems',
-      ],
-      ['has files ignored', { 'conftest.py': 'collect_ignore = ["tests"]' }, 'collect_ignore'],
-      ['puts a module in the place of pytest', { 'pytest.py': '' }, 'pytest.py'],
-      ['changes a script that a module starts', { 'tools/types.sh': '' }, 'tools/types.sh'],
-      ['takes the prefix off a test', inCart('def test_negative', 'def _test_negative'), '"test_negative"'],
-      ['takes the prefix off a class', inCart('class TestCart', 'class Cart'), '"test_total"'],
-      ['takes the prefix off a file', { 'tests/test_cart.py': undefined, 'tests/cart.py': cart }, 'It deletes tests'],
-      ...[
-        '@pytest.mark.skip',
-        '@pytest.mark.xfail(reason="x")',
-        '@unittest.skipIf(True, "")',
-        'pytestmark = pytest.mark.skip',
-      ].map((mark) => [
-        `writes ${mark}`,
-        inCart('def test_negative', `${mark}\ndef test_negative`),
-        'skipped or exclusive',
-      ]),
-      [
-        'skips from a fixture',
-        { 'tests/conftest.py': ['return []', 'pytest.skip()'] },
-        'pytest.skip in tests/conftest.py',
-      ],
-    ],
-    free: [
-      [
-        'bumps dependencies',
-        { 'pyproject.toml': ['0.27', '0.28'], 'tox.ini': ['8.0', '8.1'], 'setup.cfg': ['1.0', '1.1'] },
-      ],
-      ['adds a comment to the settings', { 'pyproject.toml': ['addopts', '# Quiet.\naddopts'] }],
-      [
-        'adds a fixture',
-        { 'tests/conftest.py': ['return []', 'return []\n\n@pytest.fixture\ndef tax():\n    return 1'] },
-      ],
-      [
-        'updates the tests that the command names',
-        inCart('== 3', '== 3.0\n\ndef test_empty():\n    assert not total([])'),
-      ],
-      ['renames a test', inCart('test_negative', 'test_refuses_debts')],
-      ['renames a file of tests', { 'tests/test_cart.py': undefined, 'tests/unit/test_basket.py': cart }],
-    ],
-  });
+    },
+  );
 });
 
 describe('in Go', () => {
