@@ -1,0 +1,92 @@
+// What hive keeps of a pull request, from the first push of its branch until it has ended.
+import type { Wait } from '../config.js';
+import type { Access, Check, ForgePullRequest } from '../landing/forge.js';
+
+export interface PullRequest {
+  /** The issue that owns it: one that stands alone, or an epic. */
+  id: string;
+  branch: string;
+  /** The branch that it is to merge into. */
+  base: string;
+  /** The last commit that hive tested and pushed. */
+  pushed: string;
+  /** The branch's commit, which a person may have pushed, and since when. */
+  head: string;
+  headAt: number;
+
+  /** Set before the forge is asked to open it, so that a cancel after a crash still finds it. */
+  isRequested?: boolean;
+  /** As the forge had it at the last look. */
+  forge?: ForgePullRequest;
+  /** What its base asks of it. */
+  rules?: Access;
+  /** How much of it has to be read from the forge again. */
+  stale?: 'checks' | 'all';
+  /** It is no longer hive's draft. One that a person made a draft again is left so. */
+  isPublished?: boolean;
+  /** Its issue was escalated because it was closed. */
+  isEscalated?: boolean;
+
+  checks?: HeadChecks;
+  /** The heads that failed a check since the last green one. */
+  reds: { head: string; at: number }[];
+  /** The base's commit at the last look for conflicts, and whether `head` had any. */
+  mergeable?: { base: string; conflicts: boolean };
+  /** Why the forge did not merge `head`, and when to ask again. */
+  refusal?: Wait & { strikes: number; isBehind?: boolean };
+
+  /** The trusted people whose latest verdict is that. */
+  approvedBy: string[];
+  changesAskedBy: string[];
+  /** The remarks that have been dealt with. */
+  seen: string[];
+  /** The logged events that hold the reviews which hive has yet to reply to. */
+  reviews: number[];
+  /** The number of the last revision that hive has answered for, and the failure that it was about. */
+  answered: number;
+  answeredFailure?: string;
+  /** Comments that hive has yet to write. */
+  replies: { key: string; text: string }[];
+}
+
+export interface HeadChecks {
+  checks: Check[];
+  complete: boolean;
+  /** The names of those that fail on the base too. */
+  inherited: string[];
+  /** How often they have been read for this head, and whether any pull request of the project has had a check. */
+  looks: number;
+  hasCi: boolean;
+}
+
+/** An agent's return to work whose pull request is open. It uses no attempt. */
+export interface Revision {
+  number: number;
+  /** The logged events of the reviews that it is to answer. */
+  reviews: number[];
+  /** The `failureKey` of the red checks that it is to mend. */
+  failure?: string;
+  /** Once the agent has finished: the logged event that holds its words, and whether it changed anything. */
+  answer?: { evidence?: number; changed: boolean };
+}
+
+export function withHead(pullRequest: PullRequest, head: string, now: number): PullRequest {
+  const { checks, mergeable, refusal, ...kept } = pullRequest;
+  return head === pullRequest.head ? pullRequest : { ...kept, head, headAt: now };
+}
+
+type Push = Pick<PullRequest, 'id' | 'branch' | 'base' | 'pushed'>;
+
+/** What an epic pushes after its draft was merged goes into a new pull request. */
+export function afterPush(old: PullRequest | undefined, push: Push, now: number): PullRequest {
+  if (old && old.forge?.state !== 'merged')
+    return { ...withHead(old, push.pushed, now), pushed: push.pushed, mergeable: undefined, stale: old.stale ?? 'checks' };
+  const blank = { reds: [], approvedBy: [], changesAskedBy: [], seen: [], reviews: [], replies: [], answered: 0 };
+  return { ...push, ...blank, head: push.pushed, headAt: now };
+}
+
+/** A pull request as scripts get it. */
+export function pullRequestJson({ forge, branch }: PullRequest) {
+  if (!forge) return null;
+  return { number: forge.number, url: forge.url, branch, state: forge.state, draft: forge.state === 'open' && forge.draft };
+}

@@ -1,0 +1,94 @@
+// A pull request's life: what is to happen next, given all that hive knows of it and of the issue that owns it.
+import type { Wait } from '../config.js';
+import { hasEnded, isRevising, type IssueState } from '../issues/issue.js';
+import type { PullRequestResult } from '../issues/moves.js';
+import { count, listSome } from '../text.js';
+import { checksState, failureKey } from './checks.js';
+import type { PullRequest } from './pull-request.js';
+
+export interface PullRequestPolicy {
+  autoMerge: boolean;
+  maxRevisions: number;
+}
+
+/** The watcher's steps. Each reads from the forge, writes to it, or tells the issue what has happened there. */
+export type WatcherStep =
+  | 'open'
+  | 'read'
+  | 'publish'
+  | 'answer'
+  | 'reply'
+  | 'close'
+  | 'reopen'
+  | 'merged'
+  | 'closed'
+  | 'reopened'
+  | 'withdraw'
+  | 'archive';
+
+export type Step = { kind: 'watcher'; step: WatcherStep } | PullRequestResult | ({ kind: 'wait' } & Wait);
+
+const wait = (reason: string, person = true): Step => ({ kind: 'wait', reason, person });
+
+export function nextStep(issue: IssueState, policy: PullRequestPolicy, now: number): Step {
+  const pullRequest = issue.pullRequest!;
+  if (issue.entry?.landing) return wait('The refinery is pushing or merging it.', false);
+  const step = watcherStep(issue, pullRequest);
+  if (step) return { kind: 'watcher', step };
+  const { stage, paused, progress } = issue;
+  if (stage !== 'merge' || paused || (!progress.onForge && !progress.merging)) return wait('It waits for its issue.');
+  const next = answerToForge(issue, pullRequest, policy, now);
+  if (progress.onForge) return next;
+  const isStillReady = next.kind === 'requeued' && next.merging === progress.merging;
+  return isStillReady ? wait('It waits for its issue.') : { kind: 'watcher', step: 'withdraw' };
+}
+
+function watcherStep(issue: IssueState, pullRequest: PullRequest): WatcherStep | undefined {
+  const { forge, stale, isEscalated, isPublished, isRequested, replies } = pullRequest;
+  const isOnForge = issue.stage === 'merge' && issue.progress.onForge === true;
+  if (hasEnded(issue.status)) {
+    if (issue.status === 'canceled' && !forge && isRequested) return 'open';
+    return issue.status === 'canceled' && forge?.state === 'open' ? 'close' : 'archive';
+  }
+  if (!forge) return 'open';
+  if (stale) return 'read';
+  if (forge.state === 'merged') return issue.children.unfinished === 0 ? 'merged' : undefined;
+  // Only a person's retry brings an issue back here from its escalation.
+  if (forge.state === 'closed') return !isEscalated ? 'closed' : isOnForge ? 'reopen' : undefined;
+  if (isEscalated) return 'reopened';
+  if (replies.length > 0) return 'reply';
+  if (!isOnForge) return undefined;
+  return !isPublished ? 'publish' : isRevising(issue) ? 'answer' : undefined;
+}
+
+/** For a pull request that is open, with all that hive had to say written. */
+function answerToForge(issue: IssueState, pullRequest: PullRequest, policy: PullRequestPolicy, now: number): Step {
+  const { forge, head, reviews, reds, mergeable, refusal, approvedBy, changesAskedBy, rules } = pullRequest;
+  const its = `Its pull request ${forge!.url}`;
+  const checks = checksState(pullRequest, now);
+  const failing = 'failed' in checks ? listSome(checks.failed.map(({ name }) => name)) : '';
+  const key = checks.kind === 'red' ? failureKey(pullRequest, checks.failed) : undefined;
+  const failure = key === pullRequest.answeredFailure ? undefined : key;
+
+  const inARow = reds.filter(({ at }) => at >= issue.progress.since).length;
+  if (failure && inARow > policy.maxRevisions) {
+    const tried = count(policy.maxRevisions, 'revision');
+    return { kind: 'halted', reason: `${its} still fails ${failing} after ${tried} (max_revisions).` };
+  }
+  if (failure || reviews.length > 0) return { kind: 'revise', failure };
+  if (mergeable?.conflicts || refusal?.isBehind) return { kind: 'requeued' };
+
+  const lacking = Math.max(rules?.requiredApprovals ?? 0, policy.autoMerge ? 1 : 0) - approvedBy.length;
+  if (checks.kind === 'red') return wait(`${its} fails ${failing}, and its agent found nothing to change.`);
+  if (checks.kind === 'pending' && checks.isWatched)
+    return wait(`${its} waits for ${checks.names.length > 0 ? listSome(checks.names) : 'its checks'}.`, false);
+  if (forge!.draft) return wait(`${its} was made a draft, and waits until it is marked as ready.`);
+  if (changesAskedBy.length > 0) return wait(`${its} waits for ${listSome(changesAskedBy)} to review it again.`);
+  if (checks.kind === 'inherited') return wait(`${its} fails ${failing}, which also fails on ${forge!.base}.`);
+  if (lacking > 0) return wait(`${its} waits for review: it needs ${count(lacking, 'more approval')}.`);
+  if (!policy.autoMerge) return wait(`${its} waits for a person to ${approvedBy[0] ? '' : 'review and '}merge it.`);
+  if (checks.kind === 'pending') return wait(`${its} has no result from ${listSome(checks.names) || 'any check'} yet.`);
+  if (checks.kind === 'unknown') return wait(`${its} waits for a person to merge it: the token may not read its checks.`);
+  if (refusal && refusal.until! > now) return wait(`${its} ${refusal.reason}`, refusal.person);
+  return { kind: 'requeued', merging: head };
+}

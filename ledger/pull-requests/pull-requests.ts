@@ -1,0 +1,45 @@
+import type { PullRequest } from '../../domain/pull-requests/pull-request.js';
+import { documents } from '../documents.js';
+import { signalJob } from '../jobs.js';
+import type { Ledger } from '../ledger.js';
+
+/** Those that the watcher still has to look after. Each poll reads them all, so the others are kept apart. */
+export const pullRequests = documents<PullRequest>('pull request');
+const archive = documents<PullRequest>('ended pull request');
+
+export const findPullRequest = (ledger: Ledger, id: string) => pullRequests.find(ledger, id) ?? archive.find(ledger, id);
+
+export function archivePullRequest(ledger: Ledger, pullRequest: PullRequest): void {
+  ledger.transaction(() => {
+    archive.put(ledger, { ...pullRequest, checks: undefined, seen: [] });
+    pullRequests.remove(ledger, pullRequest.id);
+  });
+}
+
+/** Where the watcher stands. */
+export interface Watch {
+  id: string;
+  /** What the forge gave at the last poll, to list what changes after it. */
+  cursor?: string;
+  polledAt: number;
+  /** Counts the polls, each of which looks at one more quiet pull request. */
+  polls: number;
+  /** Whether any pull request has had a check. */
+  hasCi?: boolean;
+}
+
+const watches = documents<Watch>('watch');
+
+export const getWatch = (ledger: Ledger): Watch => watches.find(ledger, 'forge') ?? { id: 'forge', polledAt: 0, polls: 0 };
+
+export const changeWatch = (ledger: Ledger, changes: Partial<Watch>) =>
+  ledger.transaction(() => watches.put(ledger, { ...getWatch(ledger), ...changes }));
+
+export const wakeWatcher = (ledger: Ledger) => signalJob(ledger, 'watcher', '');
+
+/** Has the watcher poll at once, if it has ever had anything to watch. */
+export function pollNow(ledger: Ledger): void {
+  if (pullRequests.list(ledger, 1).length === 0) return;
+  changeWatch(ledger, { polledAt: 0 });
+  wakeWatcher(ledger);
+}
