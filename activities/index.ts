@@ -13,6 +13,7 @@ import { issueActivities } from './issues/issue.js';
 import { signalActivities } from './issues/signals.js';
 import { refineryActivities } from './landing/refinery.js';
 import { notifyActivities } from './notify.js';
+import { pullRequestActivities } from './pull-requests/index.js';
 import { queenActivities } from './queen/index.js';
 import { makeReport } from './queen/reports.js';
 import type { Services } from './services.js';
@@ -26,6 +27,7 @@ export function homeActivities(services: Services, temporal: { client: Client; s
     ...signalActivities(context, ledger),
     ...issueActivities(services, temporal.searchable),
     ...refineryActivities(services),
+    ...pullRequestActivities(services),
     ...queenActivities(services),
     ...swarmActivities(context, ledger),
     ...hostActivities(services),

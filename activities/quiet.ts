@@ -2,13 +2,13 @@
 import type { Hold } from '../domain/holds.js';
 import type { Admission } from '../domain/issues/admission.js';
 import { hasEnded } from '../domain/issues/issue.js';
-import { faultIn, whyHiveWaits, whyRefineryWaits, whyWaiting } from '../domain/issues/waiting.js';
+import { faultIn, whyHiveWaits, whyPullRequestWaits, whyRefineryWaits, whyWaiting } from '../domain/issues/waiting.js';
 import { workflowId } from '../domain/names.js';
 import { liveRuns } from '../ledger/agents/runs.js';
 import { listWaiters } from '../ledger/agents/waiters.js';
 import { unannounced } from '../ledger/announcements.js';
 import { ownedIssues } from '../ledger/issues/issues.js';
-import { hiveState, queuedIssues } from '../ledger/issues/state.js';
+import { hiveState, pullRequestOwners, queuedIssues } from '../ledger/issues/state.js';
 import { openJobs } from '../ledger/jobs.js';
 import type { Ledger } from '../ledger/ledger.js';
 import { pendingSignals } from '../ledger/outbox.js';
@@ -42,7 +42,8 @@ function isMoving(ledger: Ledger, context: ProjectContext): boolean {
     unannounced(ledger, context).length > 0 ||
     queuedIssues(ledger).some((issue) => !whyWaiting(issue, hive)) ||
     hive.holds.some(isRetesting) ||
-    canStart(currentAdmission(ledger, context, hive))
+    canStart(currentAdmission(ledger, context, hive)) ||
+    pullRequestOwners(ledger).some((issue) => !whyPullRequestWaits(issue, hive).person)
   );
 }
 

@@ -30,6 +30,14 @@ const wording = {
   tested: (e: { commit: string; passed: boolean; issues: string[]; duration_ms: number }) =>
     `tests ${e.passed ? 'passed' : 'failed'} on ${sha(e.commit)} (${listSome(e.issues) || 'the target'})`,
   sent_back: (e: Reason & { kind: string }) => `sent back by the refinery${because(e.reason)}`,
+  pushed: (e: { branch: string; commit: string }) => `pushed ${sha(e.commit)} to ${e.branch}`,
+  pull_request_drafted: (e: { number: number; url: string }) => `opened the draft pull request ${e.url}`,
+  pull_request_ready: (e: { number: number; url: string }) => `the pull request ${e.url} is ready for review`,
+  check_failed: (e: { commit: string; checks: string[] }) => `${listSome(e.checks)} failed on ${sha(e.commit)}`,
+  reviewed: (e: { authors: string[]; remarks: number }) => `${count(e.remarks, 'comment')} from ${listSome(e.authors)}`,
+  revision: (e: { number: number }) => `revision ${e.number}: back to its agent, in the same attempt`,
+  untested_merge: (e: { branch: string; commit: string }) =>
+    `${sha(e.commit)} is not the tree that hive tested, so ${e.branch} is tested now`,
   finalized: (e: { commit: string | null }) => (e.commit ? `landed as ${sha(e.commit)}` : 'finalized'),
   epic_ended: (e: { title: string }) => `epic ended: ${shorten(e.title)}`,
   canceled: (e: { reason: string | null }) => `canceled${because(e.reason)}`,

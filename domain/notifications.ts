@@ -9,6 +9,7 @@ export const notable: ReadonlySet<EventType> = new Set([
   'escalated',
   'blocked',
   'review',
+  'pull_request_ready',
   'epic_ended',
   'needs_person',
   'emergency',

@@ -3,6 +3,7 @@ import { backendNames } from './agents/agent.js';
 import { canBeginBranch } from './branches.js';
 import { amount, duration, filled, flag, gitName, list, oneOf, share, strict, text, whole } from './fields.js';
 import type { Ladder } from './issues/ladder.js';
+import { forgeKinds, mergeStyles } from './landing/forge.js';
 import { MINUTE, parseDuration } from './time.js';
 
 const backend = oneOf(backendNames);
@@ -88,6 +89,19 @@ export const settingsShape = {
   max_added_mb: setting(amount, 10, 'Work that adds more, in one file or in all, is held for review. 0 is off'),
   max_pending_reviews: setting(whole(1), 10, 'No new issue starts while this many wait for review'),
   push_remote: unset(gitName, 'Land by pushing to this remote, never forced'),
+  landing: setting(
+    oneOf(['merge', 'pull-request'], { pull_request: 'pull-request', 'merge-request': 'pull-request' }),
+    'merge',
+    '`pull-request` lands through the forge of `push_remote`, which then defaults to `origin`',
+  ),
+  forge: unset(oneOf(forgeKinds, { forgejo: 'gitea' }), "`github`, `gitlab` or `gitea`. Unset, the remote's URL tells"),
+  forge_url: unset(url, "The address of the forge's web site. Unset, the remote's URL tells"),
+  forge_poll_interval: setting(duration, '30s', 'How often hive asks the forge what has changed'),
+  fork_remote: unset(gitName, 'A fork to push the branches of pull requests to'),
+  auto_merge: setting(flag, false, 'Merges a pull request that is approved and green, after one more test'),
+  merge_style: unset(oneOf(mergeStyles), "`squash`, `merge` or `rebase`. Unset, the repository's default"),
+  max_revisions: setting(whole(0), 3, 'Revisions for red checks in a row, before a pull request is escalated'),
+  trusted_authors: setting(list(filled), [], 'Logins whose reviews and commands count, beside those who may write'),
   checkpoint_interval: setting(duration, '1m', 'How often a remote host saves unfinished work to the remote'),
 
   max_tokens_per_issue: setting(whole(1), 1_000_000, 'Stops the agent and escalates. Cached tokens do not count'),
@@ -119,6 +133,16 @@ export function isForeignKey(key: string): boolean {
   const foreign = /^((merge_)?poll_interval|lease_.*|db_path|claude_ws_.*|claude_skip_permissions|codex_.*)$/;
   return !(key in settingsShape) && (foreign.test(key) || key.endsWith('_reasoning_effort'));
 }
+
+/** Fills in the defaults that follow from other settings. */
+export function withImplied(settings: Settings): Settings {
+  return settings.landing === 'pull-request'
+    ? { ...settings, push_remote: settings.push_remote ?? 'origin' }
+    : settings;
+}
+
+/** Whether hive holds a forge's token, which it then keeps from agents and tests. */
+export const usesForge = ({ landing }: Settings) => landing === 'pull-request';
 
 export function ladderOf(settings: Settings): Ladder {
   return {

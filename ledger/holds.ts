@@ -16,6 +16,7 @@ import { record } from './events.js';
 import { forgetTries } from './landing/queue.js';
 import type { Ledger } from './ledger.js';
 import { wake } from './outbox.js';
+import { pollNow } from './pull-requests/pull-requests.js';
 import { column, table } from './table.js';
 
 const holds = table('holds', {
@@ -79,6 +80,7 @@ export function retryHeldWork(ledger: Ledger): void {
       if (key.startsWith('red target')) holds.update(ledger, { key }, { person: false, reason });
     holds.remove(ledger, { person: true });
     forgetTries(ledger);
+    pollNow(ledger);
     wakeAll(ledger);
   });
 }

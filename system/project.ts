@@ -19,6 +19,8 @@ export interface ProjectLocation {
 /** All that activities know of the machine they run on. */
 export interface ProjectContext extends ProjectLocation, Config {
   target: string;
+  /** The branch of the pull request that the work in hand is for, once there is one. */
+  pullRequest?: { branch: string; withConflicts?: boolean };
   /** This machine's name, unless it is the project's home. */
   host: string | null;
 }

@@ -38,6 +38,8 @@ export type Workspace =
       needsDiff: boolean;
       test: boolean;
       checkpoint?: string;
+      /** Where the work goes, if that has a branch already. `pushed` is the worktree's last commit that it holds. */
+      pullRequest?: { branch: string; isOwn: boolean; pushed?: string };
     }
   /** A checkout whose changes are dropped. */
   | { kind: 'scratch'; branch: string; commit?: string }

@@ -5,6 +5,7 @@ import type { Outcome, SwarmTask, Task } from '../../domain/agents/runs.js';
 import { baseOf, type Issue } from '../../domain/issues/issue.js';
 import { checkpoints } from '../../ledger/agents/hosts.js';
 import { runsOf, type Run } from '../../ledger/agents/runs.js';
+import { issueState } from '../../ledger/issues/state.js';
 import type { Ledger } from '../../ledger/ledger.js';
 import { endTurn, isTurnDue } from '../../ledger/swarms/swarms.js';
 import type { Services } from '../services.js';
@@ -52,13 +53,18 @@ function issueWorktree(
     other.attempt === task.attempt &&
     other.worktree === task.worktree &&
     started_at !== null;
+  const { pullRequest } = issueState(ledger, issue);
+  const isOwn = pullRequest?.id === issue.id;
+  const wasUnderWay = runsOf(ledger, issue.id).some((other) => other.id !== run.id && isUnderWay(other));
   return {
     kind: 'issue',
     name: task.worktree,
     branch,
-    catchUp: !runsOf(ledger, issue.id).some((other) => other.id !== run.id && isUnderWay(other)) && !isUnderWay(run),
+    // A revision is part of the attempt, but starts from the pull request as it now stands.
+    catchUp: (isOwn || !wasUnderWay) && !isUnderWay(run),
+    pullRequest: pullRequest && { branch: pullRequest.branch, isOwn, pushed: issue.progress.pushed },
     label: labelOf(issue),
-    needsDiff: issue.type !== 'research',
+    needsDiff: issue.type !== 'research' && !isOwn,
     test: task.kind === 'work' && task.candidate !== undefined,
     checkpoint: checkpoints.find(ledger, issue.id)?.worktrees[task.worktree]?.commit,
   };

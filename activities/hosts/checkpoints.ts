@@ -6,7 +6,7 @@ import { findPlaceholders } from '../../system/backends/leftovers.js';
 import { git, resolveCommit } from '../../system/git/git.js';
 import { findWorktree, isIntact, type Worktree } from '../../system/git/pool.js';
 import { branchOf, snapshot } from '../../system/git/staging.js';
-import { fetchRefs, talkToRemote } from '../../system/git/target.js';
+import { fetchRefs, talkToRemote } from '../../system/git/remote.js';
 import { retire } from '../../system/git/worktrees.js';
 import { machineProblem } from '../../system/machine.js';
 import type { ProjectContext } from '../../system/project.js';

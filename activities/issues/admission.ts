@@ -13,6 +13,7 @@ import { readyIssues } from '../../ledger/issues/dependencies.js';
 import { issuesAt } from '../../ledger/issues/issues.js';
 import { issueState } from '../../ledger/issues/state.js';
 import type { Ledger } from '../../ledger/ledger.js';
+import { pullRequests } from '../../ledger/pull-requests/pull-requests.js';
 import { availabilities } from '../agents/roster.js';
 
 /** How far down the ready queue to look for issues that can start although the first cannot. */
@@ -31,7 +32,9 @@ export function currentAdmission(ledger: Ledger, { team }: Config, hive: HiveSta
   const agents = withHosts(availabilities(ledger, everyone(team)), usableHosts(ledger));
   const hasRun = new Set(liveRuns(ledger).map(({ issue }) => issue));
   const asking = busy.filter(({ id, stage }) => stage === 'work' && !hasRun.has(id));
-  const isUneven = hive.holds.length > 0 || agents.some(({ agent }) => agent.max_parallel);
+  // The ready queue does not know who waits for an epic's pull request.
+  const isUneven =
+    hive.holds.length > 0 || pullRequests.list(ledger, 1).length > 0 || agents.some(({ agent }) => agent.max_parallel);
   const ready = readyIssues(ledger, freeSlots + (isUneven ? LOOKAHEAD : 1)).map((issue) => issueState(ledger, issue));
   return admit(ready, hive, { freeSlots, team, agents, asking });
 }

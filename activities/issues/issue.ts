@@ -25,7 +25,8 @@ export async function release({ context, ledger, repository }: Services, id: str
   const issue = getIssue(ledger, id);
   const { status, progress } = issue;
   if (status === 'finalized') {
-    const landed = progress.work && { name: worktreeName(id, progress), commit: progress.work.commit };
+    const commit = progress.work?.commit ?? progress.pushed;
+    const landed = commit ? { name: worktreeName(id, progress), commit } : undefined;
     await clearCheckpoints(context, ledger, issue).catch(console.error);
     await repository.retireWorktrees(id, landed).catch(console.error);
   }
@@ -48,7 +49,7 @@ function checkForEmergency(ledger: Ledger, { settings }: Config, lastFailure: st
 export function issueActivities(services: Services, searchable: boolean) {
   const { context, ledger, repository } = services;
   const policy = policyOf(context);
-  const snapshot = (issue: Issue) => snapshotOf(issue, context, searchable);
+  const snapshot = (issue: Issue) => snapshotOf(issueState(ledger, issue), context, searchable);
 
   return {
     /** The owner claims again whenever someone else has moved the issue, and so learns where it stands. */

@@ -1,16 +1,16 @@
-// Landing in two phases: the ledger marks a train as landing, and then its branch moves.
+// Landing in two phases: the ledger marks a train as landing, and then it goes to its destination.
 import { branchHoldKey } from '../../domain/holds.js';
 import { baseOf, type Claim } from '../../domain/issues/issue.js';
 import { isRefinerysToDecide, whyWaiting } from '../../domain/issues/waiting.js';
-import type { StackedCommit, TargetMove, Train } from '../../domain/landing/train.js';
+import { isSameVia, viaOf, type StackedCommit, type TargetMove, type Train } from '../../domain/landing/train.js';
 import { liftHold } from '../../ledger/holds.js';
 import { claimed, getIssue } from '../../ledger/issues/issues.js';
-import { moveIssue } from '../../ledger/issues/moves.js';
-import { hiveState, issueState } from '../../ledger/issues/state.js';
+import { hiveState, issueState, stateOf } from '../../ledger/issues/state.js';
 import { listQueue, setLanding } from '../../ledger/landing/queue.js';
 import type { Ledger } from '../../ledger/ledger.js';
 import type { Services } from '../services.js';
-import { greenMark, noteGreen } from './verdicts.js';
+import { destinationOf } from './trains.js';
+import { greenMark } from './verdicts.js';
 
 /** The point of no return: true if all of them may still land, and from then on none can be canceled. */
 function beginLanding({ context, ledger }: Services, commits: StackedCommit[]): boolean {
@@ -26,47 +26,42 @@ function beginLanding({ context, ledger }: Services, commits: StackedCommit[]): 
   });
 }
 
-function endLanding(ledger: Ledger, commits: { id: string; commit: string }[], hasLanded: boolean): void {
-  ledger.transaction(() => {
-    for (const { id, commit } of commits) {
-      if (hasLanded) moveIssue(ledger, id, { by: 'refinery', kind: 'landed', commit });
-      else setLanding(ledger, id, null);
-    }
-  });
+/** Those that arrived have left the queue, and the others may be canceled again. */
+function endLanding(ledger: Ledger, commits: { id: string }[]): void {
+  ledger.transaction(() => commits.forEach(({ id }) => setLanding(ledger, id, null)));
 }
 
-/** After a crash between the two phases, only the branch itself knows whether the train landed. */
-export async function recoverLanding({ context, ledger, repository }: Services, branch: string): Promise<void> {
+/** After a crash between the two phases, only the destination itself knows whether the train got there. */
+export async function recoverLanding(services: Services, branch: string): Promise<void> {
+  const { context, ledger } = services;
   const marked = listQueue(ledger).filter(
     ({ issue, landing }) => landing && baseOf(getIssue(ledger, issue), context) === branch,
   );
-  if (marked.length === 0) return;
+  if (!marked[0]) return;
   const commits = marked.map(({ issue, landing }) => ({ id: issue, commit: landing! }));
-  endLanding(ledger, commits, await repository.branch(branch).holds(commits.at(-1)!.commit));
+  await destinationOf(services, branch, viaOf(stateOf(ledger, marked[0].issue), context.settings)).recover(commits);
+  endLanding(ledger, commits);
 }
 
 /** `mark` is from the green verdict on the train's top. */
 export async function landTrain(services: Services, train: Train, mark?: string): Promise<TargetMove> {
-  const { context, ledger, repository } = services;
-  const { branch = context.target, base, commits } = train;
-  const top = commits.at(-1)!.commit;
+  const { context, ledger } = services;
+  const { branch = context.target, via, commits } = train;
   await recoverLanding(services, branch);
   if (commits.every(({ id, commit }) => getIssue(ledger, id).commit === commit)) return 'landed';
-  // The hive may have been restarted with another test command since this train was let through.
-  if (context.settings.test_command && mark !== greenMark(context, top)) return 'changed';
+  // The hive may have been restarted with other settings since this train was let through.
+  if (context.settings.test_command && mark !== greenMark(context, commits.at(-1)!.commit)) return 'changed';
+  if (!isSameVia(via, viaOf(stateOf(ledger, commits[0]!.id), context.settings))) return 'changed';
   if (!beginLanding(services, commits)) return 'changed';
-  const move = await repository
-    .branch(branch)
-    .move(base, top)
+  const move = await destinationOf(services, branch, via)
+    .move(train, mark)
     .catch(async (error: unknown) => {
       await recoverLanding(services, branch);
       throw error;
     });
   ledger.transaction(() => {
-    endLanding(ledger, commits, move === 'landed');
-    if (move !== 'landed') return;
-    if (mark) noteGreen(services, branch, mark);
-    liftHold(ledger, branchHoldKey('landing', branch, context.target));
+    endLanding(ledger, commits);
+    if (move === 'landed') liftHold(ledger, branchHoldKey('landing', branch, context.target));
   });
   return move;
 }

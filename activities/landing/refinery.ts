@@ -16,7 +16,7 @@ import { machineProblem } from '../../system/machine.js';
 import { mayUseRemote, withHeartbeat } from '../heartbeat.js';
 import type { Services } from '../services.js';
 import { landTrain, recoverLanding } from './land.js';
-import { queuedFor, stackTrain } from './stack.js';
+import { queuedFor, stackTrain } from './trains.js';
 import { greenMark, noteGreen, noteRed, testCommit } from './verdicts.js';
 
 const IDLE: Survey = { kind: 'idle', watch: false };
@@ -41,8 +41,8 @@ export function refineryActivities(services: Services) {
     const redKey = branchHoldKey('red target', branch, target);
     if (!settings.test_command) liftHold(ledger, redKey);
     const waiting = queuedFor(services, branch);
-    const red = branches.find(ledger, branch)?.red;
-    const mustJudge = Boolean(settings.test_command) && (red !== undefined || !judged.has(branch));
+    const { red, unsure } = branches.find(ledger, branch) ?? {};
+    const mustJudge = Boolean(settings.test_command) && (red !== undefined || unsure || !judged.has(branch));
     if (waiting.length === 0 && !mustJudge) {
       liftHold(ledger, branchHoldKey('landing', branch, target));
       return IDLE;
@@ -56,6 +56,7 @@ export function refineryActivities(services: Services) {
         return { kind: 'unknown_target', branch, commit: base };
       judged.add(branch);
       noteGreen(services, branch, mark);
+      if (unsure) branches.change(ledger, branch, { unsure: undefined });
     }
     const untried = waiting.filter(({ entry }) => entry!.red_on !== base).map(({ id }) => id);
     if (isRed && untried.length === 0) return { kind: 'idle', watch: true };
@@ -72,6 +73,7 @@ export function refineryActivities(services: Services) {
   async function surveyAll(only?: string): Promise<Survey> {
     const queued = queuedIssues(ledger).filter(({ id }) => id === (only ?? id));
     const troubled = listHolds(ledger).flatMap(({ key }) => /^(?:red target|landing) (.+)/.exec(key)?.[1] ?? []);
+    troubled.push(...branches.list(ledger).flatMap(({ id, unsure }) => (unsure ? [id] : [])));
     const idle = { kind: 'idle' as const, watch: false, until: undefined as number | undefined };
     for (const branch of new Set([
       ...queued.map((issue) => baseOf(issue, context)),

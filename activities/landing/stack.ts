@@ -1,29 +1,17 @@
-// Stacks the issues that wait into a train, and sets aside those that cannot go with it.
+// Stacks finished work into a train, and sets aside what cannot go with it.
 import { baseOf, type Issue, type IssueState } from '../../domain/issues/issue.js';
 import type { LandingResult } from '../../domain/issues/moves.js';
-import { isRefinerysToDecide, whyWaiting } from '../../domain/issues/waiting.js';
 import type { Train } from '../../domain/landing/train.js';
 import { whyAllIsReviewed } from '../../domain/settings.js';
 import { listSome } from '../../domain/text.js';
 import { record } from '../../ledger/events.js';
 import { moveClaimed } from '../../ledger/issues/moves.js';
-import { hiveState, queuedIssues } from '../../ledger/issues/state.js';
-import { markBatch, setOverlap } from '../../ledger/landing/queue.js';
+import { setOverlap } from '../../ledger/landing/queue.js';
 import type { Ledger } from '../../ledger/ledger.js';
 import type { Change } from '../../system/git/checkout.js';
 import { touched } from '../../system/globs.js';
 import { brokenDirective } from '../queen/directives.js';
 import type { Services } from '../services.js';
-
-/** Keeps a train's payload small. What is left goes with the next. */
-const LONGEST_TRAIN = 256;
-
-/** The issues for a branch that the refinery may look at, oldest first. */
-export function queuedFor({ context, ledger }: Services, branch: string): IssueState[] {
-  const hive = hiveState(ledger, context);
-  const mayGo = (issue: IssueState) => isRefinerysToDecide(whyWaiting(issue, hive));
-  return queuedIssues(ledger).filter((issue) => baseOf(issue, context) === branch && mayGo(issue));
-}
 
 function noteOverlap(ledger: Ledger, { id, entry }: IssueState, files: string[]): void {
   const words = `Local edits to ${listSome(files)} are in the way. It lands once they are committed or gone.`;
@@ -47,49 +35,56 @@ function objectionTo({ context, ledger }: Services, issue: Issue, changes: Chang
   return why ? { kind: 'needs_review', reason: `It needs a review, because ${why}.` } : undefined;
 }
 
-/** Adds to the train those of the issues that can go with it. */
-async function stackOnto(services: Services, train: Required<Train>, issues: IssueState[]): Promise<void> {
-  const { ledger, repository } = services;
-  const { base, commits } = train;
-  const branch = repository.branch(train.branch);
+function setAside({ ledger }: Services, issue: Issue, result: LandingResult): void {
+  moveClaimed(ledger, issue, { by: 'refinery', ...result });
+}
+
+export function sendBackConflict(services: Services, issue: Issue, files: string[]): void {
+  const reason = `It conflicts with ${baseOf(issue, services.context)} in ${listSome(files)}.`;
+  setAside(services, issue, { kind: 'sent_back', problem: { kind: 'conflict', reason } });
+}
+
+/** What differs between destinations. */
+interface Stacking {
+  /** What the first commit is stacked on, and its parents if they are others. */
+  onto: string;
+  parents?: string[];
+  /** Tells which of the user's own files keep changes from landing. */
+  inTheWay?: Promise<(changes: Change[]) => string[]>;
+  /** Tells which of the conflicts that `onto` holds are still in a tree. */
+  conflictsLeft?(tree: string): Promise<string[]>;
+  reword?(issue: IssueState, message: string): string;
+}
+
+/** Adds each issue's work to the train as one commit, if it can go with it. */
+export async function stackWork(services: Services, train: Train, issues: IssueState[], how: Stacking): Promise<void> {
+  const { context, ledger, repository } = services;
+  const [{ commits }, { onto }] = [train, how];
   const works = issues.map(({ progress }) => progress.work!);
-  const [overlapOf, stacker] = await Promise.all([branch.filesInTheWay(), branch.stacker(base, works)]);
-  const setAside = (issue: Issue, result: LandingResult) => moveClaimed(ledger, issue, { by: 'refinery', ...result });
+  const stacking = repository.branch(train.branch ?? context.target).stacker(onto, works);
+  const [overlapOf, stacker] = await Promise.all([how.inTheWay, stacking]);
 
   for (const issue of issues) {
-    const [work, top] = [issue.progress.work!, commits.at(-1)?.commit ?? base];
+    const [work, top] = [issue.progress.work!, commits.at(-1)?.commit ?? onto];
     const onTop = await stacker.apply(work, top);
-    const applied = onTop.kind === 'conflict' && top !== base ? await stacker.apply(work, base) : onTop;
-    if (applied.kind === 'conflict') {
-      const reason = `It conflicts with ${train.branch} in ${listSome(applied.files)}.`;
-      setAside(issue, { kind: 'sent_back', problem: { kind: 'conflict', reason } });
+    const applied = onTop.kind === 'conflict' && top !== onto ? await stacker.apply(work, onto) : onTop;
+    const conflicts = applied.kind === 'conflict' ? applied.files : ((await how.conflictsLeft?.(applied.tree)) ?? []);
+    if (applied.kind === 'conflict' || conflicts.length > 0) {
+      sendBackConflict(services, issue, conflicts);
       continue;
     }
     const objection = objectionTo(services, issue, applied.changes);
     if (objection) {
-      setAside(issue, objection);
+      setAside(services, issue, objection);
       continue;
     }
-    const overlap = overlapOf(applied.changes);
+    const overlap = overlapOf?.(applied.changes) ?? [];
     noteOverlap(ledger, issue, overlap);
     // A conflict with a change that has yet to land may never come true. It waits for the next train.
-    if (overlap.length === 0 && onTop.kind === 'clean')
-      commits.push({ id: issue.id, epoch: issue.epoch, commit: await stacker.commit(work, onTop.tree, top) });
+    if (overlap.length > 0 || onTop.kind === 'conflict') continue;
+    const [parent = top, merged] = (top === onto && how.parents) || [];
+    const reword = (message: string) => how.reword?.(issue, message) ?? message;
+    const commit = await stacker.commit(work, onTop.tree, parent, { merged, reword });
+    commits.push({ id: issue.id, epoch: issue.epoch, commit });
   }
-  if (commits.length > 0) markBatch(ledger, commits);
-}
-
-/** Whatever comes while the train is being stacked goes too, if it would otherwise wait out a test run. */
-export async function stackTrain(services: Services, branch: string, base: string, only?: string): Promise<Train> {
-  const train = { branch, base, commits: [] };
-  const seen = new Set<string>();
-  do {
-    const issues = queuedFor(services, branch)
-      .filter(({ id }) => id === (only ?? id) && !seen.has(id))
-      .slice(0, LONGEST_TRAIN - seen.size);
-    if (issues.length === 0) break;
-    for (const { id } of issues) seen.add(id);
-    await stackOnto(services, train, issues);
-  } while (services.context.settings.test_command);
-  return train;
 }

@@ -5,6 +5,7 @@ import type { Trial, Verdict } from '../../domain/landing/train.js';
 import { evidenceText, record } from '../../ledger/events.js';
 import { holdFor, liftExpiredHold, liftHold, placeHold } from '../../ledger/holds.js';
 import { branches } from '../../ledger/landing/branches.js';
+import { wake } from '../../ledger/outbox.js';
 import { lowDisk, machineProblem } from '../../system/machine.js';
 import type { ProjectContext } from '../../system/project.js';
 import type { Services } from '../services.js';
@@ -44,8 +45,16 @@ export async function testCommit(services: Services, trial: Trial, signal: Abort
 
 export function noteGreen({ context, ledger }: Services, branch: string, mark: string): void {
   ledger.transaction(() => {
-    branches.put(ledger, { id: branch, green: mark });
+    branches.put(ledger, { id: branch, green: mark, unsure: branches.find(ledger, branch)?.unsure });
     liftHold(ledger, branchHoldKey('red target', branch, context.target));
+  });
+}
+
+/** Has the refinery test the branch's tip, unless it knows how that commit does. */
+export function doubtBranch({ ledger }: Services, branch: string): void {
+  ledger.transaction(() => {
+    branches.put(ledger, { ...branches.find(ledger, branch), id: branch, unsure: true });
+    wake(ledger, 'refinery');
   });
 }
 

@@ -34,5 +34,5 @@ export async function composePrompt(services: Services, run: Run, agent: Agent, 
     ...projectTexts(context, run.role, agent),
   };
   const result = `${'swarm' in run.task ? 'swarm' : run.task.kind}.result`;
-  return render('frame', { ...frame, ...view }, { task: run.task.kind, result });
+  return render('frame', { ...frame, ...view }, { task: view.template ?? run.task.kind, result });
 }

@@ -15,13 +15,14 @@ import { votes } from '../../ledger/queen/votes.js';
 import type { Services } from '../services.js';
 import { turnView } from '../swarms/turn.js';
 import { quoted } from './render.js';
+import { revisionView } from './revision.js';
 
 const DETAIL_CHARACTERS = 6000;
 const DIFF_CHARACTERS = 40_000;
 const MOST_LISTED = 50;
 
-/** `topic` is what notes are recalled by. */
-export type View = { topic: string } & Record<string, unknown>;
+/** `topic` is what notes are recalled by. `template` is the task's file, if that is not named after the task. */
+export type View = { topic: string; template?: string } & Record<string, unknown>;
 
 function issueView(ledger: Ledger, issue: Issue): View {
   const epic = issue.parent ? getIssue(ledger, issue.parent) : undefined;
@@ -71,7 +72,11 @@ export async function taskView(
     quoted(await repository.diff(work, room + 1), room, 'start');
   switch (task.kind) {
     case 'work':
-      return { ...issueView(ledger, issue!), ...workView(ledger, issue!, agent) };
+      return {
+        ...issueView(ledger, issue!),
+        ...workView(ledger, issue!, agent),
+        ...revisionView(context, ledger, issue!),
+      };
     case 'mend': {
       const { reason, evidence } = issue!.progress.problem!;
       const detail = quoted(evidenceText(ledger, evidence), DETAIL_CHARACTERS, 'end');

@@ -17,9 +17,10 @@ export function checkEdit({ id, type, stage, status }: Issue, edit: Edit): void 
     );
 }
 
-export function checkParent({ id, type, status }: Issue): void {
+export function checkParent({ id, type, status, stage }: Issue): void {
   if (type !== 'epic') throw new InputError(`The parent ${id} is a ${type}. A parent must have \`--type epic\`.`);
-  if (hasEnded(status)) throw new InputError(`The epic ${id} is ${status}, and takes no more issues. File a new epic.`);
+  if (hasEnded(status) || stage !== null)
+    throw new InputError(`The epic ${id} is ${status}, and takes no more issues. File a new epic.`);
 }
 
 export function checkNewBlocker({ id, status }: Issue): void {

@@ -1,4 +1,5 @@
 import type { Role } from '../agents/agent.js';
+import type { PullRequest, Revision } from '../pull-requests/pull-request.js';
 
 export const statuses = ['open', 'in_progress', 'blocked', 'done', 'escalated', 'finalized', 'canceled'] as const;
 export type Status = (typeof statuses)[number];
@@ -102,6 +103,15 @@ export interface Progress {
   approved?: string;
   problem?: LandingProblem;
   mends?: Partial<Record<LandingProblem['kind'], number>>;
+  /** The last `work` that was pushed to its pull request. */
+  pushed?: string;
+  /** At the stage `merge`: its pull request holds all its work, so it is not in the merge queue. */
+  onForge?: boolean;
+  /** At the stage `merge`: the head of its pull request, which the refinery is to test and merge. */
+  merging?: string;
+  revision?: Revision;
+  /** Once it is finalized: the epic on whose branch it landed. Issues outside that epic wait for the epic. */
+  landedIn?: string;
 }
 
 /** 0.1.0 stored `problem` as `snag`, in the ledger and in workflow histories. */
@@ -154,7 +164,27 @@ export interface IssueState extends Issue {
   pausedEpic?: string;
   children: { ended: number; unfinished: number };
   entry?: QueueEntry;
+  /** The issue whose pull request its work would go into: the highest epic above it with the same base, or itself. */
+  pullRequestOwner: string;
+  pullRequest?: PullRequest;
 }
+
+/** `line` is an issue and then the epics that it is in, nearest first. */
+export function pullRequestOwner(line: Issue[]): string {
+  const bases = line.map((_, index) => line.slice(index).find((one) => one.target_branch)?.target_branch);
+  return line.findLast((_, index) => bases.slice(0, index + 1).every((base) => base === bases[0]))!.id;
+}
+
+export const ownsPullRequest = ({ id, pullRequest }: IssueState) => pullRequest?.id === id;
+
+/** Whether its agent was sent back to its pull request, and hive has yet to answer for that. */
+export const isRevising = (issue: IssueState) =>
+  ownsPullRequest(issue) && (issue.progress.revision?.number ?? 0) > issue.pullRequest!.answered;
+
+export const isQueued = ({ stage, progress }: Issue) => stage === 'merge' && !progress.onForge;
+
+/** An epic has stages of its own only once it has a pull request to see through. */
+export const isIdleEpic = ({ type, stage }: Issue) => type === 'epic' && stage === null;
 
 /** An issue's place in the refinery's merge queue. */
 export interface QueueEntry {

@@ -12,6 +12,8 @@ export type Command =
   | { kind: 'retry'; text?: string; agent?: string; reset?: boolean }
   | { kind: 'switch-agent'; agent?: string };
 
+export const epicCommands: Command['kind'][] = ['pause', 'resume', 'cancel'];
+
 /** Who did the work, and where. */
 export type Author = Pick<Progress, 'agent' | 'host' | 'candidate'>;
 
@@ -22,11 +24,22 @@ export interface Winner {
   reason: string;
 }
 
-/** The three answers that a way of landing can give. */
+/** The answers that a way of landing can give. After `halted`, only a person can go on. */
 export type LandingResult =
   | { kind: 'landed'; commit: string }
   | { kind: 'sent_back'; problem: LandingProblem }
-  | { kind: 'needs_review'; reason: string };
+  | { kind: 'needs_review'; reason: string }
+  | { kind: 'halted'; reason: string };
+
+/** What an open pull request calls for. `failure` names its red checks, and `merging` the head that is to be merged. */
+export type PullRequestResult =
+  { kind: 'revise'; failure?: string } | { kind: 'requeued'; merging?: string } | { kind: 'halted'; reason: string };
+
+/** `proposed`: its pull request holds all its work, and the refinery has nothing more to do for now. */
+export type RefineryResult = LandingResult | { kind: 'proposed' };
+
+/** What has become of an issue's pull request. */
+export type ForgeMove = { kind: 'merged'; commit: string } | { kind: 'closed'; reason: string } | { kind: 'reopened' };
 
 /** How a stage of the issue's workflow ended. `evidence` is the logged event that holds an agent's words in full. */
 export type StageResult =
@@ -39,9 +52,8 @@ export type StageResult =
   | { kind: 'mended'; work?: Work; host?: string }
   | { kind: 'not_mended'; reason?: string }
   | ({ kind: 'failed' } & Failure)
-  /** Only a person can go on. */
-  | { kind: 'halted'; reason: string }
-  | LandingResult;
+  | LandingResult
+  | PullRequestResult;
 
 /** The settings that bear on a move. */
 export interface Policy {
@@ -69,7 +81,8 @@ export type HiveMove =
 export type IssueEvent =
   | ({ by: 'person' } & Command)
   | ({ by: 'workflow' } & WorkflowEvent)
-  | ({ by: 'refinery' } & LandingResult)
+  | ({ by: 'refinery' } & RefineryResult)
+  | ({ by: 'forge' } & ForgeMove)
   | ({ by: 'hive' } & HiveMove);
 
 export type AttemptEnd =

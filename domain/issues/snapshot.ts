@@ -2,7 +2,7 @@ import { namesRole, teamDomains } from '../agents/team.js';
 import type { Config } from '../config.js';
 import { ladderOf, whyAllIsReviewed } from '../settings.js';
 import { shorten } from '../text.js';
-import type { Issue, Stage } from './issue.js';
+import { ownsPullRequest, type Issue, type IssueState, type Stage } from './issue.js';
 import type { Policy } from './moves.js';
 
 /** An issue as its workflow sees it. Long texts stay in the ledger. */
@@ -30,12 +30,12 @@ export interface Snapshot extends Pick<
   };
 }
 
-export type LandingName = 'merge';
+export type LandingName = 'merge' | 'pull-request';
 
 /** What a person can change without disturbing the work. */
 export type Heading = Pick<Snapshot, 'title' | 'priority' | 'deadline'>;
 
-export function snapshotOf(issue: Issue, { team }: Config, searchable: boolean): Snapshot {
+export function snapshotOf(issue: IssueState, { team }: Config, searchable: boolean): Snapshot {
   const { id, epoch, step, status, priority, paused, deadline, progress } = issue;
   const isOpenToAll = issue.domain.length === 0 && !issue.agent && issue.role === 'worker';
   return {
@@ -44,7 +44,12 @@ export function snapshotOf(issue: Issue, { team }: Config, searchable: boolean):
     title: shorten(issue.title),
     reason: issue.reason && shorten(issue.reason),
     candidates: issue.type === 'research' ? 1 : issue.candidates,
-    policy: { router: isOpenToAll && namesRole(team, 'router') && teamDomains(team).length > 0, searchable },
+    policy: {
+      router: isOpenToAll && namesRole(team, 'router') && teamDomains(team).length > 0,
+      searchable,
+      // Work goes through the merge train to its pull request's branch too, and only then has a pull request.
+      landing: ownsPullRequest(issue) ? 'pull-request' : 'merge',
+    },
   };
 }
 

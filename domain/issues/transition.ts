@@ -4,6 +4,9 @@ import { shorten } from '../text.js';
 import { isoTime } from '../time.js';
 import {
   hasEnded,
+  isIdleEpic,
+  isRevising,
+  ownsPullRequest,
   statusAt,
   waitsForPerson,
   type Failure,
@@ -14,21 +17,24 @@ import {
   type Work,
 } from './issue.js';
 import { afresh, inCleanWorktree, nextStep, retried, switched, whyEscalated, withMend } from './ladder.js';
-import type {
-  Command,
-  HiveMove,
-  IssueEvent,
-  LandingResult,
-  LogEntry,
-  Move,
-  Policy,
-  Refusal,
-  WorkflowEvent,
+import {
+  epicCommands,
+  type Command,
+  type ForgeMove,
+  type HiveMove,
+  type IssueEvent,
+  type LogEntry,
+  type Move,
+  type Policy,
+  type RefineryResult,
+  type Refusal,
+  type WorkflowEvent,
 } from './moves.js';
 
 /** After this many of the queen's answers in one attempt, the next question goes to a person. */
 const MOST_ANSWERS = 3;
 const STAY: Move = { changes: {} };
+const IDLE_EPIC = { status: 'open', stage: null, reason: null } as const;
 
 export function transition(issue: IssueState, event: IssueEvent, now: number): Move | Refusal {
   switch (event.by) {
@@ -39,6 +45,8 @@ export function transition(issue: IssueState, event: IssueEvent, now: number): M
     case 'refinery':
       if (issue.stage !== 'merge') return refuse(issue, 'it is not in the merge queue');
       return overrule(issue, afterLanding(issue, event));
+    case 'forge':
+      return byForge(issue, event);
     case 'hive':
       return rememberRejection(issue, byHive(issue, event, now));
   }
@@ -57,11 +65,14 @@ function byPerson(issue: IssueState, command: Command, now: number): Move | Refu
   if (kind === 'cancel' && issue.status === 'canceled') return STAY;
   if (hasEnded(issue.status)) return refuse(issue, 'it has ended. File a new issue with `hive create`');
   if ((kind === 'pause' && issue.paused) || (kind === 'resume' && !issue.paused)) return STAY;
-  if (issue.type === 'epic' && !['pause', 'resume', 'cancel'].includes(kind))
+  const isEpicAtWork = issue.type === 'epic' && (issue.stage === null || issue.children.unfinished > 0);
+  if (isEpicAtWork && !epicCommands.includes(kind) && !(kind === 'retry' && issue.stage === 'escalated'))
     return refuse(issue, `it is an epic. Use ${kind} on one of its issues`);
   // Under test is not too late: the refinery checks each claim once more before it marks a train as landing.
-  if (issue.entry?.landing)
+  if (issue.entry?.landing && (issue.pullRequestOwner !== issue.id || !issue.pullRequest || issue.progress.merging))
     return { refused: `It is too late: ${issue.id} is landing on the target branch. Revert its commit instead.` };
+  if (issue.entry?.landing)
+    return { refused: `${issue.id} is being pushed to its pull request. Try again in a moment.` };
 
   const changes = commanded(issue, command, now);
   if ('refused' in changes) return changes;
@@ -83,7 +94,7 @@ function byPerson(issue: IssueState, command: Command, now: number): Move | Refu
   return Object.keys(changes).length > 0 ? overrule(issue, move) : move;
 }
 
-function commanded(issue: Issue, command: Command, now: number): Partial<Issue> | Refusal {
+function commanded(issue: IssueState, command: Command, now: number): Partial<Issue> | Refusal {
   const { stage, status, progress } = issue;
   const deadline = issue.deadline !== null && issue.deadline > now ? issue.deadline : null;
   const onlyHeld = (done: string) =>
@@ -97,6 +108,7 @@ function commanded(issue: Issue, command: Command, now: number): Partial<Issue> 
     case 'escalate':
       return at('escalated', command.text ?? 'A person escalated it.');
     case 'tell':
+      if (stage === 'merge' && ownsPullRequest(issue)) return revise(issue);
       return status === 'blocked' ? at('work') : {};
     case 'approve':
       if (stage !== 'review') return onlyHeld('finalized');
@@ -117,6 +129,7 @@ function commanded(issue: Issue, command: Command, now: number): Partial<Issue> 
     case 'retry': {
       if (status !== 'blocked' && !waitsForPerson(stage))
         return refuse(issue, 'only an issue that is escalated, blocked or held for review can be retried');
+      if (issue.children.unfinished > 0) return IDLE_EPIC;
       // An issue that escalated before any agent took it has no attempt to leave behind.
       const next = { ...afresh(progress.agent ? retried(progress) : progress, now), tried: [] };
       const agent = command.agent ?? (progress.tried.length > 0 ? null : issue.agent);
@@ -142,6 +155,8 @@ const endsStage: Record<WorkflowEvent['kind'], Stage[]> = {
   halted: ['work', 'seal', 'merge', 'mend'],
   landed: ['merge'],
   sent_back: ['merge'],
+  revise: ['merge'],
+  requeued: ['merge'],
   needs_review: ['critique', 'merge'],
 };
 
@@ -153,7 +168,7 @@ function byWorkflow(issue: IssueState, event: WorkflowEvent, now: number): Move 
   return move.changes.status === 'finalized' ? overrule(issue, counted) : counted;
 }
 
-function afterStage(issue: Issue, event: WorkflowEvent, now: number): Move {
+function afterStage(issue: IssueState, event: WorkflowEvent, now: number): Move {
   const { policy, words, concerns } = event;
   const progress = 'author' in event ? { ...issue.progress, ...event.author } : issue.progress;
   const { agent, answers = 0, problem } = progress;
@@ -175,10 +190,12 @@ function afterStage(issue: Issue, event: WorkflowEvent, now: number): Move {
     case 'worked': {
       const done = { ...progress, work: event.work, concerns, wantsReview: event.wantsReview || progress.wantsReview };
       const detour = policy.hasCritic ? 'critique' : whyReview(done, policy) && 'gate';
+      if (ownsPullRequest(issue))
+        return afterRevision({ ...issue, progress: done }, event.evidence, detour || undefined);
       const next: Move = detour ? { changes: at(detour) } : land({ ...issue, progress: done });
       const chosen: LogEntry[] = event.winner ? [{ type: 'candidate_chosen', data: event.winner, agent }] : [];
       return {
-        changes: { ...next.changes, progress: done, summary: words },
+        changes: { progress: done, ...next.changes, summary: words },
         attempt: { ...next.attempt, outcome: 'success', summary: words, agent },
         log: [...chosen, ...(next.log ?? [])],
       };
@@ -217,8 +234,12 @@ function afterStage(issue: Issue, event: WorkflowEvent, now: number): Move {
     }
     case 'failed':
       return climbLadder(issue, event, policy, now);
-    case 'halted':
-      return escalate(event.reason);
+    case 'revise': {
+      const changes = revise(issue, event.failure);
+      return { changes, log: [{ type: 'revision', data: { number: changes.progress!.revision!.number }, agent }] };
+    }
+    case 'requeued':
+      return { changes: to('merge', { onForge: false, merging: event.merging }) };
     default:
       return afterLanding(issue, event);
   }
@@ -256,15 +277,32 @@ function whyReview(progress: Progress, { reviewAll }: Policy): string | undefine
   return [concerns, why && `It needs a review, because ${why}.`].filter(Boolean).join(' ') || undefined;
 }
 
-/** A report has nothing to land, and ends here. */
-function land(issue: Issue): Move {
-  const { work } = issue.progress;
-  return work
-    ? { changes: at('merge'), log: [{ type: 'queued', data: { commit: work.commit } }] }
-    : finalize(issue, null);
+/** A report has nothing to land, and ends here. So does an epic, unless it has a pull request. */
+function land(issue: IssueState): Move {
+  const { onForge, merging, ...progress } = issue.progress;
+  const commit = progress.work?.commit ?? (ownsPullRequest(issue) ? issue.pullRequest!.head : undefined);
+  if (!commit) return finalize(issue, null);
+  return { changes: { ...at('merge'), progress }, log: [{ type: 'queued', data: { commit } }] };
 }
 
-function afterLanding(issue: Issue, result: LandingResult): Move {
+/** The summary stays that of the work. An answer alone needs no test, but a red check may pass on a newer base. */
+function afterRevision(issue: IssueState, evidence: number | undefined, detour?: Stage): Move {
+  const { work, revision } = issue.progress;
+  const answer = { evidence, changed: work !== undefined };
+  const progress = isRevising(issue) ? { ...issue.progress, revision: { ...revision!, answer } } : issue.progress;
+  const isAnswerAlone = !work && isRevising(issue) && !revision!.failure;
+  const next =
+    work && detour
+      ? { changes: { ...at(detour), progress } }
+      : isAnswerAlone
+        ? propose(progress)
+        : land({ ...issue, progress });
+  return { ...next, attempt: { outcome: 'success', agent: progress.agent } };
+}
+
+function afterLanding(issue: IssueState, result: RefineryResult): Move {
+  if (result.kind === 'halted') return escalate(result.reason);
+  if (result.kind === 'proposed') return propose(issue.progress);
   if (result.kind === 'landed') return finalize(issue, result.commit);
   if (result.kind === 'needs_review') return holdForReview(issue, result.reason);
   const { problem } = result;
@@ -274,16 +312,39 @@ function afterLanding(issue: Issue, result: LandingResult): Move {
   };
 }
 
+/** What was asked for and mended so far is in the pull request, for its reviewers to see. */
+function propose({ work, concerns, merging, mends, wantsReview, ...progress }: Progress): Move {
+  const pushed = work?.commit ?? progress.pushed;
+  return { changes: { ...at('merge'), progress: { ...progress, pushed, onForge: true } } };
+}
+
+/** Back to its agent in the same attempt, with every review that has had no reply yet. */
+function revise({ progress, pullRequest }: IssueState, failure?: string): Partial<Issue> {
+  const revision = { number: (progress.revision?.number ?? 0) + 1, reviews: pullRequest!.reviews, failure };
+  return backToWork({ ...retried(progress), attempt: progress.attempt, revision });
+}
+
+function byForge(issue: IssueState, event: ForgeMove): Move | Refusal {
+  if (hasEnded(issue.status)) return refuse(issue, 'it has ended');
+  if (event.kind === 'merged') return overrule(issue, finalize(issue, event.commit));
+  if (issue.entry?.landing) return refuse(issue, 'it is landing');
+  if (event.kind === 'closed') return overrule(issue, escalate(event.reason));
+  if (issue.stage !== 'escalated') return STAY;
+  const { children, progress } = issue;
+  const goesOn = isRevising(issue) && !progress.work ? backToWork(progress) : at('gate');
+  return overrule(issue, { changes: children.unfinished > 0 ? IDLE_EPIC : goesOn });
+}
+
 function byHive(issue: IssueState, event: HiveMove, now: number): Move | Refusal {
   const { stage, status, deadline, children } = issue;
   const isOver = hasEnded(status);
   // An issue that is landing at this very moment has made it.
-  const mayEscalate = !isOver && issue.type !== 'epic' && stage !== 'escalated' && !issue.entry?.landing;
+  const mayEscalate = !isOver && !isIdleEpic(issue) && stage !== 'escalated' && !issue.entry?.landing;
   switch (event.kind) {
     case 'claim': {
       const { owner, wait } = event;
-      if (isOver || issue.type === 'epic' || (issue.owner ?? owner) !== owner)
-        return refuse(issue, 'it cannot be claimed');
+      if (isOver || (issue.owner ?? owner) !== owner) return refuse(issue, 'it cannot be claimed');
+      if (isIdleEpic(issue)) return { changes: { owner: null } };
       // It goes back to the ready queue, and needs no workflow until it comes out of that again.
       if (status === 'open' && wait && (stage === null || wait.cause === 'blockers'))
         return { changes: { owner: null, stage: null } };
@@ -302,7 +363,9 @@ function byHive(issue: IssueState, event: HiveMove, now: number): Move | Refusal
       if (!mayEscalate || deadline === null || deadline > now) return STAY;
       return overrule(issue, escalate(`It missed its deadline, ${isoTime(deadline)}.`));
     case 'child_left':
-      return !isOver && children.ended > 0 && children.unfinished === 0 ? overrule(issue, finalize(issue, null)) : STAY;
+      return !isOver && stage === null && children.ended > 0 && children.unfinished === 0
+        ? overrule(issue, land(issue))
+        : STAY;
     case 'found_landed':
       return isOver ? STAY : overrule(issue, finalize(issue, event.commit));
     case 'released':
@@ -343,9 +406,11 @@ function escalate(reason: string, more?: Partial<Issue>): Move {
 }
 
 /** `commit` is null for an issue that changed nothing: a report, or an epic. */
-function finalize({ type, title, progress }: Issue, commit: string | null): Move {
+function finalize({ id, type, title, progress, pullRequest }: IssueState, commit: string | null): Move {
+  const isInEpic = pullRequest && pullRequest.id !== id && (commit !== null || type === 'epic');
+  const landedIn = isInEpic ? { progress: { ...progress, landedIn: pullRequest.id } } : {};
   return {
-    changes: { status: 'finalized', stage: null, reason: null, paused: false, commit },
+    changes: { status: 'finalized', stage: null, reason: null, paused: false, commit, ...landedIn },
     attempt: { outcome: 'success', landed: true },
     log: [
       type === 'epic'

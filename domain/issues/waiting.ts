@@ -2,8 +2,9 @@
 import type { Mode, Wait } from '../config.js';
 import { branchHoldKey, type Hold, type HoldKey } from '../holds.js';
 import { workflowId } from '../names.js';
+import { nextStep, type PullRequestPolicy } from '../pull-requests/steps.js';
 import { count, listSome } from '../text.js';
-import { CRITICAL, hasEnded, type Issue, type IssueState } from './issue.js';
+import { CRITICAL, hasEnded, isIdleEpic, type Issue, type IssueState } from './issue.js';
 
 /** All that the project as a whole has to say about it. */
 export interface HiveState {
@@ -19,12 +20,15 @@ export interface HiveState {
   overBudget?: Wait;
   /** Agents that can run at once, over all machines. */
   slots: number;
+  /** Issues that are held for review, or whose pull request is open. */
   reviews: number;
   maxReviews: number;
   /** Issues in the merge queue that have no blocker. */
   queued: number;
   /** By branch, the commit at which it is known to be red. */
   redCommits: Record<string, string | undefined>;
+  pullRequests: PullRequestPolicy;
+  now: number;
 }
 
 /** The refinery itself looks again at a wait whose cause is `refinery`, each time that it stacks a train. */
@@ -47,6 +51,7 @@ export function whyWaiting(issue: IssueState, hive: HiveState): IssueWait | unde
   if (issue.entry?.landing) return whyRefineryWaits(hive, base);
   const wait = ownWait(issue) ?? whyHiveWaits(hive) ?? faultIn(hive, workflowId(hive.project, 'issue', issue.id));
   if (wait) return wait;
+  if (issue.stage === 'merge' && issue.progress.onForge) return whyPullRequestWaits(issue, hive);
   if (issue.stage === 'merge') return whyRefineryWaits(hive, base) ?? whyNotStacked(issue, hive, base);
   return (
     holdOn(hive, 'disk') ??
@@ -65,7 +70,7 @@ function ownWait(issue: IssueState): IssueWait | undefined {
   // Whether these end without a person is for the blockers' and the children's own waits to say.
   const named = listSome(blockers.map(({ id, status }) => `${id} (${status})`));
   if (named) return { ...forPerson(`It depends on ${named}.`), cause: 'blockers' };
-  if (issue.type !== 'epic') return undefined;
+  if (!isIdleEpic(issue)) return undefined;
   if (children.unfinished > 0) return forPerson(`${count(children.unfinished, 'issue')} in it must end.`);
   return forPerson(`It has no issues. Add one with \`--parent ${id}\`.`);
 }
@@ -84,14 +89,28 @@ function whyNotBegun({ stage, priority, progress }: Issue, hive: HiveState, base
   if (stage !== null) return isFirstRun ? emergency : undefined;
   const red = holdOn(hive, branchHoldKey('red target', base, hive.target));
   if (hive.reviews >= hive.maxReviews)
-    return forPerson(`${count(hive.reviews, 'issue')} wait for review (max_pending_reviews). See \`hive review\`.`);
+    return forPerson(`${count(hive.reviews, 'issue')} wait for review (max_pending_reviews). See \`hive merges\`.`);
   // Work that waits for a red target to be mended must not keep out the issue that mends it.
   if (hive.queued > QUEUE_PER_SLOT * hive.slots && !red)
     return { reason: `${count(hive.queued, 'issue')} wait at the refinery.`, person: false };
   return priority === CRITICAL ? undefined : (emergency ?? red);
 }
 
-function whyNotStacked({ entry }: IssueState, hive: HiveState, base: string): IssueWait | undefined {
+export function whyPullRequestWaits(issue: IssueState, hive: HiveState): Wait {
+  // That it is about to be read again changes nothing until the forge has answered.
+  const known = { ...issue, pullRequest: { ...issue.pullRequest!, stale: undefined } };
+  const step = nextStep(issue.pullRequest!.stale === 'checks' ? known : issue, hive.pullRequests, hive.now);
+  const own = step.kind === 'wait' ? step : { reason: 'Hive is attending to its pull request.', person: false };
+  return whyWatcherWaits(hive) ?? own;
+}
+
+/** What keeps hive from reading or writing anything on the forge. */
+export function whyWatcherWaits(hive: HiveState): Wait | undefined {
+  return whyHiveWaits(hive) ?? holdOn(hive, 'forge') ?? faultIn(hive, workflowId(hive.project, 'watcher'));
+}
+
+function whyNotStacked({ entry, progress }: IssueState, hive: HiveState, base: string): IssueWait | undefined {
+  if (progress.merging && holdOn(hive, 'forge')) return holdOn(hive, 'forge');
   const wasTriedOnRed = entry?.red_on && entry.red_on === hive.redCommits[base];
   const red = wasTriedOnRed ? holdOn(hive, branchHoldKey('red target', base, hive.target)) : undefined;
   const reason = entry?.overlap ?? red?.reason;

@@ -1,13 +1,30 @@
-import type { Claim } from '../issues/issue.js';
+import type { Claim, IssueState } from '../issues/issue.js';
+import type { Settings } from '../settings.js';
 
 /** An issue's commit in a stack. */
 export interface StackedCommit extends Claim {
   commit: string;
 }
 
+/** How a train that passes gets to its branch, if not by moving that branch. */
+export type Via =
+  /** It is pushed to the branch of this issue's pull request, on top of what is there. */
+  | { kind: 'push'; owner: string }
+  /** Its commits stand for pull requests, which the forge is to merge. */
+  | { kind: 'merge' };
+
+/** A pull request that has been begun is seen through, whatever `landing` says by then. */
+export function viaOf(issue: IssueState, { landing }: Settings): Via | undefined {
+  if (issue.progress.merging) return { kind: 'merge' };
+  return landing === 'pull-request' || issue.pullRequest ? { kind: 'push', owner: issue.pullRequestOwner } : undefined;
+}
+
+export const isSameVia = (one?: Via, other?: Via) => JSON.stringify(one) === JSON.stringify(other);
+
 export interface Train {
   /** The branch that it lands on. Unset, it is the project's target. */
   branch?: string;
+  via?: Via;
   /** That branch's tip, and the commits stacked on it, oldest first. */
   base: string;
   commits: StackedCommit[];

@@ -1,5 +1,6 @@
 // What the checks on a pull request's head amount to.
 import type { Check, Checks } from '../landing/forge.js';
+import { printable } from '../text.js';
 import { HOUR, MINUTE } from '../time.js';
 import type { PullRequest } from './pull-request.js';
 
@@ -47,6 +48,13 @@ export function checksState({ checks: seen, rules, headAt }: PullRequest, now: n
 /** The same for as long as the same checks fail on the same head, so that an agent is given each failure once. */
 export const failureKey = ({ head }: PullRequest, failed: Check[]) =>
   [head, ...failed.map(({ name }) => name).sort()].join(' ').slice(0, 1000);
+
+/** Without colours and time stamps, and without the cleaning up that GitHub Actions logs after the last error. */
+export function usefulEnd(log: string): string {
+  const text = printable(log).replace(/^\d{4}-\d\d-\d\dT[\d:.]+Z ?/gm, '');
+  const lineEnd = text.includes('##[error]') ? text.indexOf('\n', text.lastIndexOf('##[error]')) : -1;
+  return lineEnd === -1 ? text : text.slice(0, lineEnd);
+}
 
 export const needsBaseChecks = ({ checks }: Checks) => failedOf(checks).length > 0;
 

@@ -1,6 +1,7 @@
 // What hive keeps of a pull request, from the first push of its branch until it has ended.
 import type { Wait } from '../config.js';
-import type { Access, Check, ForgePullRequest } from '../landing/forge.js';
+import { growingDelay } from '../holds.js';
+import type { Access, Check, ForgePullRequest, MergeResult } from '../landing/forge.js';
 
 export interface PullRequest {
   /** The issue that owns it: one that stands alone, or an epic. */
@@ -26,8 +27,12 @@ export interface PullRequest {
   isPublished?: boolean;
   /** Its issue was escalated because it was closed. */
   isEscalated?: boolean;
+  /** What the forge refuses to do for this pull request alone, and when to try again. */
+  trouble?: { reason: string; strikes: number; until: number };
 
   checks?: HeadChecks;
+  /** The `failureKey` of the checks that fail on `head`, and the logged event that holds their logs. */
+  failure?: { key: string; evidence: number };
   /** The heads that failed a check since the last green one. */
   reds: { head: string; at: number }[];
   /** The base's commit at the last look for conflicts, and whether `head` had any. */
@@ -71,7 +76,7 @@ export interface Revision {
 }
 
 export function withHead(pullRequest: PullRequest, head: string, now: number): PullRequest {
-  const { checks, mergeable, refusal, ...kept } = pullRequest;
+  const { checks, failure, mergeable, refusal, ...kept } = pullRequest;
   return head === pullRequest.head ? pullRequest : { ...kept, head, headAt: now };
 }
 
@@ -79,14 +84,38 @@ type Push = Pick<PullRequest, 'id' | 'branch' | 'base' | 'pushed'>;
 
 /** What an epic pushes after its draft was merged goes into a new pull request. */
 export function afterPush(old: PullRequest | undefined, push: Push, now: number): PullRequest {
-  if (old && old.forge?.state !== 'merged')
-    return { ...withHead(old, push.pushed, now), pushed: push.pushed, mergeable: undefined, stale: old.stale ?? 'checks' };
+  if (old && old.forge?.state !== 'merged') {
+    const { mergeable, refusal, stale = 'checks', ...kept } = withHead(old, push.pushed, now);
+    return { ...kept, pushed: push.pushed, stale, refusal: refusal && { ...refusal, isBehind: false } };
+  }
   const blank = { reds: [], approvedBy: [], changesAskedBy: [], seen: [], reviews: [], replies: [], answered: 0 };
   return { ...push, ...blank, head: push.pushed, headAt: now };
+}
+
+export function afterRefusal(
+  old: PullRequest,
+  result: Exclude<MergeResult, { kind: 'merged' }>,
+  pollMs: number,
+  now: number,
+): PullRequest {
+  if (result.kind === 'head_moved') return { ...old, stale: 'all' };
+  const strikes = (old.refusal?.strikes ?? 0) + 1;
+  const isQueued = result.kind === 'queued';
+  const reason = isQueued ? "is in the forge's own merge queue." : `cannot be merged yet: ${result.reason}`;
+  const isBehind = !isQueued && /behind|up.to.date|out.of.date|rebase/i.test(result.reason);
+  // Each try costs a test run.
+  const until = now + growingDelay(strikes, 10 * pollMs);
+  return { ...old, stale: 'all', refusal: { reason, person: !isQueued, until, strikes, isBehind } };
 }
 
 /** A pull request as scripts get it. */
 export function pullRequestJson({ forge, branch }: PullRequest) {
   if (!forge) return null;
-  return { number: forge.number, url: forge.url, branch, state: forge.state, draft: forge.state === 'open' && forge.draft };
+  return {
+    number: forge.number,
+    url: forge.url,
+    branch,
+    state: forge.state,
+    draft: forge.state === 'open' && forge.draft,
+  };
 }

@@ -33,7 +33,9 @@ export function sortRemarks(trusted: Remark[], seen: string[]): SortedRemarks {
   });
   const said = fresh.filter(({ kind, text }) => kind !== 'comment' && !commandIn(text));
   // The text of a review that asks for nothing is talk, unless it comes with comments on lines.
-  const asking = new Set(said.filter(({ kind }) => kind === 'line' || kind === 'changes_requested').map((r) => r.author));
+  const asking = new Set(
+    said.filter(({ kind }) => kind === 'line' || kind === 'changes_requested').map((r) => r.author),
+  );
   const review = said
     .filter(({ author, text }) => asking.has(author) && text.trim() !== '')
     .map((remark) => ({

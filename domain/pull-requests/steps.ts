@@ -33,6 +33,7 @@ const wait = (reason: string, person = true): Step => ({ kind: 'wait', reason, p
 export function nextStep(issue: IssueState, policy: PullRequestPolicy, now: number): Step {
   const pullRequest = issue.pullRequest!;
   if (issue.entry?.landing) return wait('The refinery is pushing or merging it.', false);
+  if (pullRequest.trouble && pullRequest.trouble.until > now) return wait(pullRequest.trouble.reason);
   const step = watcherStep(issue, pullRequest);
   if (step) return { kind: 'watcher', step };
   const { stage, paused, progress } = issue;
@@ -88,7 +89,8 @@ function answerToForge(issue: IssueState, pullRequest: PullRequest, policy: Pull
   if (lacking > 0) return wait(`${its} waits for review: it needs ${count(lacking, 'more approval')}.`);
   if (!policy.autoMerge) return wait(`${its} waits for a person to ${approvedBy[0] ? '' : 'review and '}merge it.`);
   if (checks.kind === 'pending') return wait(`${its} has no result from ${listSome(checks.names) || 'any check'} yet.`);
-  if (checks.kind === 'unknown') return wait(`${its} waits for a person to merge it: the token may not read its checks.`);
+  if (checks.kind === 'unknown')
+    return wait(`${its} waits for a person to merge it: the token may not read its checks.`);
   if (refusal && refusal.until! > now) return wait(`${its} ${refusal.reason}`, refusal.person);
   return { kind: 'requeued', merging: head };
 }

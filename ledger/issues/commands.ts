@@ -1,20 +1,21 @@
 // A person's commands. Each is one transaction: check the state, make the visible change, and post the signal.
 import { InputError } from '../../domain/errors.js';
 import { hasEnded, type Issue } from '../../domain/issues/issue.js';
-import type { Command } from '../../domain/issues/moves.js';
+import { epicCommands, type Command } from '../../domain/issues/moves.js';
 import type { Ledger } from '../ledger.js';
 import { dependentsOf } from './dependencies.js';
 import { childrenOf, getIssue } from './issues.js';
 import { moveIssue } from './moves.js';
 import { issueState } from './state.js';
 
-/** A command to an epic goes on to its children. */
+/** To pause, resume or cancel an epic is to do the same to its children. */
 export function applyCommand(ledger: Ledger, id: string, command: Command): Issue {
   return ledger.transaction(() => {
     const before = getIssue(ledger, id);
     const after = moveIssue(ledger, before.id, { by: 'person', ...command });
     if ('refused' in after) throw new InputError(after.refused);
-    const children = after.epoch > before.epoch ? childrenOf(ledger, after.id) : [];
+    const isPassedOn = after.epoch > before.epoch && epicCommands.includes(command.kind);
+    const children = isPassedOn ? childrenOf(ledger, after.id) : [];
     for (const child of children) if (!hasEnded(child.status)) applyCommand(ledger, child.id, command);
     return after;
   });

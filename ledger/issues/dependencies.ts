@@ -22,9 +22,11 @@ export function blockersOf(ledger: Ledger, issue: Issue): Issue[] {
 
 const blockerRow = z.object({ id: column.text, status: z.enum(statuses) });
 
+/** In place of a blocker that has landed on its epic's own branch, that epic. */
 export function unfinishedBlockers(ledger: Ledger, id: string): IssueState['blockers'] {
-  const sql = `SELECT id, status FROM dependencies JOIN issues ON id = blocker
-    WHERE issue = :id AND ${UNFINISHED} ORDER BY dependencies.rowid`;
+  const sql = `SELECT DISTINCT awaited.id, awaited.status FROM dependencies JOIN issues named ON named.id = blocker
+    JOIN issues awaited ON awaited.id = coalesce(named.progress ->> 'landedIn', named.id)
+    WHERE issue = :id AND awaited.${UNFINISHED} ORDER BY dependencies.rowid`;
   return ledger.all(blockerRow, sql, { id });
 }
 

@@ -1,5 +1,13 @@
 // Stores what `transition` returns. Every change of an issue's status, stage, owner or progress comes through here.
-import { busyStages, hasEnded, type Claim, type Issue, type IssueState } from '../../domain/issues/issue.js';
+import {
+  busyStages,
+  hasEnded,
+  isQueued,
+  ownsPullRequest,
+  type Claim,
+  type Issue,
+  type IssueState,
+} from '../../domain/issues/issue.js';
 import type { IssueEvent, Move, Refusal } from '../../domain/issues/moves.js';
 import { transition } from '../../domain/issues/transition.js';
 import { CHANGED, workflowId } from '../../domain/names.js';
@@ -10,6 +18,7 @@ import { record } from '../events.js';
 import { dequeue, enqueue } from '../landing/queue.js';
 import type { Ledger } from '../ledger.js';
 import { post, wake } from '../outbox.js';
+import { wakeWatcher } from '../pull-requests/pull-requests.js';
 import { endAttempt } from './attempts.js';
 import { hasStartedDependent } from './dependencies.js';
 import { changeIssue, claimed, getIssue } from './issues.js';
@@ -38,8 +47,9 @@ function store(ledger: Ledger, before: IssueState, move: Move): Issue {
   if (move.message) sendMessage(ledger, after, move.message);
   if (after === before) return after;
 
-  if (after.stage === 'merge' && before.stage !== 'merge') enqueue(ledger, after.id);
-  if (before.entry && after.stage !== 'merge') dequeue(ledger, after.id);
+  if (isQueued(after) && !isQueued(before)) enqueue(ledger, after.id);
+  if (before.entry && !isQueued(after)) dequeue(ledger, after.id);
+  if (ownsPullRequest(before) && ('stage' in move.changes || move.signals)) wakeWatcher(ledger);
   if (before.entry && move.signals) wake(ledger, 'refinery');
   const isBusy = ({ stage }: Issue) => busyStages.includes(stage!);
   if (move.signals || (!isBusy(after) && !hasEnded(before.status))) wake(ledger, 'dispatch');

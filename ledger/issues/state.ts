@@ -1,6 +1,6 @@
 // Fetches what `transition` and `whyWaiting` decide on.
 import type { Config } from '../../domain/config.js';
-import { hasEnded, type Issue, type IssueState } from '../../domain/issues/issue.js';
+import { hasEnded, pullRequestOwner, type Issue, type IssueState } from '../../domain/issues/issue.js';
 import { QUEUE_PER_SLOT, type HiveState } from '../../domain/issues/waiting.js';
 import { totalSlots } from '../agents/hosts.js';
 import { dayOverBudget } from '../agents/usage.js';
@@ -9,25 +9,38 @@ import { branches } from '../landing/branches.js';
 import { findEntry, listQueue, queueLength } from '../landing/queue.js';
 import type { Ledger } from '../ledger.js';
 import { getProject } from '../projects.js';
+import { findPullRequest, pullRequests } from '../pull-requests/pull-requests.js';
 import { unfinishedBlockers } from './dependencies.js';
 import { countAt, countChildren, getIssue, withEpics } from './issues.js';
 
 export function issueState(ledger: Ledger, issue: Issue): IssueState {
   const line = withEpics(ledger, issue);
   const isOpenEpic = issue.type === 'epic' && !hasEnded(issue.status);
+  const owner = pullRequestOwner(line);
   return {
     ...issue,
     base: line.find(({ target_branch }) => target_branch)?.target_branch ?? null,
-    blockers: line.flatMap(({ id }) => unfinishedBlockers(ledger, id)),
+    blockers: line.flatMap(({ id }) => unfinishedBlockers(ledger, id)).filter(({ id }) => id !== owner),
     pausedEpic: line.slice(1).find(({ paused }) => paused)?.id,
     children: isOpenEpic ? countChildren(ledger, issue.id) : { ended: 0, unfinished: 0 },
     entry: issue.stage === 'merge' ? findEntry(ledger, issue.id) : undefined,
+    pullRequestOwner: owner,
+    pullRequest: findPullRequest(ledger, owner),
   };
 }
 
+export const stateOf = (ledger: Ledger, id: string) => issueState(ledger, getIssue(ledger, id));
+
+/** The issues whose pull requests the watcher looks after, oldest first. */
+export const pullRequestOwners = (ledger: Ledger): IssueState[] =>
+  pullRequests
+    .list(ledger)
+    .toReversed()
+    .map(({ id }) => stateOf(ledger, id));
+
 /** The issues in the merge queue, oldest first. */
 export const queuedIssues = (ledger: Ledger): IssueState[] =>
-  listQueue(ledger).map(({ issue }) => issueState(ledger, getIssue(ledger, issue)));
+  listQueue(ledger).map(({ issue }) => stateOf(ledger, issue));
 
 export function hiveState(ledger: Ledger, { settings, target }: Config & { target: string }): HiveState {
   const { paused, dispatching, mode, mode_before } = getProject(ledger);
@@ -45,9 +58,12 @@ export function hiveState(ledger: Ledger, { settings, target }: Config & { targe
     holds: activeHolds(ledger),
     overBudget: dayOverBudget(ledger, settings),
     slots,
-    reviews: countAt(ledger, 'review'),
+    // Whatever is with its way of landing and not in the merge queue is an open pull request.
+    reviews: countAt(ledger, 'review') + countAt(ledger, 'merge') - inQueue,
     maxReviews: settings.max_pending_reviews,
     queued: isLong ? queuedIssues(ledger).filter(({ blockers }) => blockers.length === 0).length : inQueue,
     redCommits: Object.fromEntries(branches.list(ledger).map(({ id, red }) => [id, red])),
+    pullRequests: { autoMerge: settings.auto_merge, maxRevisions: settings.max_revisions },
+    now: Date.now(),
   };
 }

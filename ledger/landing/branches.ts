@@ -7,6 +7,8 @@ export interface BranchRecord {
   green?: string;
   /** The commit that failed. */
   red?: string;
+  /** The forge has merged a tree that hive did not test, so its tip is to be tested. */
+  unsure?: boolean;
 }
 
 export const branches = documents<BranchRecord>('branch');

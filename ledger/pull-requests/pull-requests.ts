@@ -7,7 +7,11 @@ import type { Ledger } from '../ledger.js';
 export const pullRequests = documents<PullRequest>('pull request');
 const archive = documents<PullRequest>('ended pull request');
 
-export const findPullRequest = (ledger: Ledger, id: string) => pullRequests.find(ledger, id) ?? archive.find(ledger, id);
+export const findPullRequest = (ledger: Ledger, id: string) =>
+  pullRequests.find(ledger, id) ?? archive.find(ledger, id);
+
+export const changePullRequest = (ledger: Ledger, id: string, change: (old: PullRequest) => PullRequest) =>
+  ledger.transaction(() => pullRequests.put(ledger, change(pullRequests.get(ledger, id))));
 
 export function archivePullRequest(ledger: Ledger, pullRequest: PullRequest): void {
   ledger.transaction(() => {
@@ -30,16 +34,19 @@ export interface Watch {
 
 const watches = documents<Watch>('watch');
 
-export const getWatch = (ledger: Ledger): Watch => watches.find(ledger, 'forge') ?? { id: 'forge', polledAt: 0, polls: 0 };
+export const getWatch = (ledger: Ledger): Watch =>
+  watches.find(ledger, 'forge') ?? { id: 'forge', polledAt: 0, polls: 0 };
 
 export const changeWatch = (ledger: Ledger, changes: Partial<Watch>) =>
   ledger.transaction(() => watches.put(ledger, { ...getWatch(ledger), ...changes }));
 
 export const wakeWatcher = (ledger: Ledger) => signalJob(ledger, 'watcher', '');
 
-/** Has the watcher poll at once, if it has ever had anything to watch. */
+/** Has the watcher poll at once, and try again what the forge refused. */
 export function pollNow(ledger: Ledger): void {
-  if (pullRequests.list(ledger, 1).length === 0) return;
+  const all = pullRequests.list(ledger);
+  if (all.length === 0) return;
+  for (const { trouble, refusal, ...rest } of all) if (trouble ?? refusal) pullRequests.put(ledger, rest);
   changeWatch(ledger, { polledAt: 0 });
   wakeWatcher(ledger);
 }

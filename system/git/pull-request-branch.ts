@@ -1,10 +1,9 @@
 // The branch of a pull request, on `fork_remote` or else on `push_remote`. Hive only ever adds commits to it.
 import { HiveError } from '../../domain/errors.js';
-import { exclusively } from '../locks.js';
 import type { ProjectContext } from '../project.js';
 import { git, gitFields, resolveCommit } from './git.js';
-import { fetchRefs, talkToRemote } from './remote.js';
-import { commitTree, mergeTrees } from './trees.js';
+import { betweenFetches, fetchRefs, talkToRemote } from './remote.js';
+import { commitTree, mergeTrees } from './merges.js';
 
 /** It lists the files, each on a line of its own. */
 const CONFLICTED = 'hive: conflicts to resolve';
@@ -24,14 +23,14 @@ export const forgetHead = async ({ root }: ProjectContext, branch: string) =>
 /** The remote said no to this push, and would to the next of the same commits. */
 export class PushRefused extends HiveError {}
 
-/** False if someone else has pushed since, whose commits it lacks. */
-export async function pushHead(context: ProjectContext, branch: string, commit: string): Promise<boolean> {
+/** False if it lacks commits that someone else has pushed since to a branch that `isKnown` to be hive's. */
+export async function pushHead(context: ProjectContext, branch: string, commit: string, isKnown: boolean) {
   const remote = remoteOf(context);
   const refs = [`${commit}:refs/heads/${branch}`];
   const { passed, output, ending } = await talkToRemote(context, 'push', ['--quiet', '--no-follow-tags'], refs, remote);
   if (passed) await git(context.root, ['update-ref', headRef(branch), commit]);
-  if (passed || /\[rejected\]|cannot lock ref/.test(output)) return passed;
-  if (output.includes('[remote rejected]'))
+  if (passed || (isKnown && /\[rejected\]|but expected/.test(output))) return passed;
+  if (output.includes('rejected]'))
     throw new PushRefused(`${remote} refused the branch ${branch}. If its name is why, set branch_prefix. ${output}`);
   throw new HiveError(
     `${branch} cannot be pushed to ${remote}. Check that \`git push\` works there, or set fork_remote. ${output || ending}`,
@@ -40,34 +39,28 @@ export async function pushHead(context: ProjectContext, branch: string, commit: 
 
 /** What more work for a pull request builds on. With `conflicts`, `commit` holds their markers and is never pushed. */
 export interface Combined {
+  head: string;
   commit: string;
   conflicts: string[];
+  /** What the next commit is to have as its parents. One that resolves conflicts is itself the merge. */
+  parents: string[];
 }
 
-/** The pull request's head merged with `tip`, which is that of its base. Only a commit that is `toPush` is signed. */
-export async function combine(
-  context: ProjectContext,
-  { branch, head, tip, toPush }: { branch: string; head: string; tip: string; toPush?: boolean },
-): Promise<Combined> {
+/** The branch merged with its base, which `baseRef` names. Nothing if it has never been pushed. */
+export async function combine(context: ProjectContext, branch: string, baseRef: string, signs = false) {
   const { root, target } = context;
-  const common = await git(root, ['merge-base', head, tip], { expect: [1] });
-  if (common === head || common === tip) return { commit: common === head ? tip : head, conflicts: [] };
-  // The markers name the two sides. With commits for names they would differ whenever a side moves.
-  const sides = [`refs/hive/sides/${branch}/pull-request`, `refs/hive/sides/${branch}/base`] as const;
-  const { tree, conflicts } = await withRefs(root, sides, [head, tip], () => mergeTrees(root, ...sides));
-  const message = conflicts.length > 0 ? [CONFLICTED, '', ...conflicts].join('\n') : `Merge ${target} into ${branch}`;
-  const signs = toPush === true && conflicts.length === 0;
-  return { commit: await commitTree(context, { tree, parents: [head, tip], message, signs }), conflicts };
-}
-
-function withRefs<T>(root: string, refs: readonly string[], commits: string[], work: () => Promise<T>): Promise<T> {
-  const change = (line: (ref: string, index: number) => string) =>
-    git(root, ['update-ref', '--stdin'], { input: `${refs.map(line).join('\n')}\n` });
-  return exclusively(`${root} ${refs[0]}`, () =>
-    change((ref, index) => `update ${ref} ${commits[index]}`)
-      .then(work)
-      .finally(() => change((ref) => `delete ${ref}`)),
-  );
+  if (!(await fetchHead(context, branch))) return undefined;
+  return betweenFetches(context, async (): Promise<Combined> => {
+    const [head = '', tip = ''] = (await git(root, ['rev-parse', headRef(branch), baseRef])).split('\n');
+    const common = await git(root, ['merge-base', head, tip], { expect: [1] });
+    const clean = (commit: string) => ({ head, commit, conflicts: [], parents: [commit] });
+    if (common === head || common === tip) return clean(common === head ? tip : head);
+    // The markers name the two sides. With commits for names, they would differ whenever a side moves.
+    const { tree, isClean, conflicts } = await mergeTrees(root, headRef(branch), baseRef);
+    const message = isClean ? `Merge ${target} into ${branch}\n` : [CONFLICTED, '', ...conflicts, ''].join('\n');
+    const commit = await commitTree(context, { tree, parents: [head, tip], message, signs: signs && isClean });
+    return isClean ? clean(commit) : { head, commit, conflicts, parents: [head, tip] };
+  });
 }
 
 /** The files in which `combine` left conflicts, if it made this commit. */
@@ -78,7 +71,8 @@ export async function conflictsIn(root: string, commit: string): Promise<string[
 
 /** Those of the conflicts that a tree has not resolved. Work that was made without them in view has resolved none. */
 export async function unresolved(root: string, conflicts: string[], workBase: string, tree: string): Promise<string[]> {
-  const search = ['grep', '-lzE', '^(<{7}|>{7}) refs/hive/sides/', tree, '--', ...conflicts.map((f) => `:(literal)${f}`)];
+  if (conflicts.length === 0) return [];
+  const search = ['grep', '-lzE', '^(<{7}|>{7}) refs/', tree, '--', ...conflicts.map((f) => `:(literal)${f}`)];
   const [seen, marked] = await Promise.all([conflictsIn(root, workBase), gitFields(root, search, { expect: [1] })]);
   return conflicts.filter((file) => !seen.includes(file) || marked.includes(`${tree}:${file}`));
 }

@@ -1,18 +1,19 @@
 // Stacks finished work, a commit each, on one another without a checkout.
-import { HiveError } from '../../domain/errors.js';
 import type { Work } from '../../domain/issues/issue.js';
-import { runShell } from '../processes/shell.js';
 import type { ProjectContext } from '../project.js';
 import { changesBetween, type Change } from './checkout.js';
-import { git, gitConfig, gitFields, gitResult } from './git.js';
+import { git, gitFields } from './git.js';
+import { commitTree, mergeTrees, signsCommits } from './merges.js';
 
 export type Applied = { kind: 'clean'; tree: string; changes: Change[] } | { kind: 'conflict'; files: string[] };
+
+type Reword = (message: string) => string;
 
 export interface Stacker {
   /** The work's changes on top of a commit, as a tree. */
   apply(work: Work, onto: string): Promise<Applied>;
-  /** A commit of that tree, with the work's message. */
-  commit(work: Work, tree: string, parent: string): Promise<string>;
+  /** A commit of that tree, with the work's message as `reword` gives it. `merged` is a second parent. */
+  commit(work: Work, tree: string, parent: string, how?: { merged?: string; reword?: Reword }): Promise<string>;
 }
 
 /** What all of a train's commits need to know, asked of git once. */
@@ -20,7 +21,7 @@ export async function stacker(context: ProjectContext, tip: string, works: Work[
   const { root } = context;
   const input = (ids: string[]) => ({ input: `${ids.join('\n')}\n` });
   const [signs, offTarget, log] = await Promise.all([
-    gitConfig(root, '--type=bool', 'commit.gpgSign'),
+    signsCommits(root),
     git(root, ['rev-list', '--stdin'], input([...works.map(({ base }) => base), `^${tip}`])),
     gitFields(root, ['log', '-z', '--no-walk', '--format=%H %B', '--stdin'], input(works.map(({ commit }) => commit))),
   ]);
@@ -31,22 +32,18 @@ export async function stacker(context: ProjectContext, tip: string, works: Work[
     const ours = offTarget.includes(base)
       ? await git(root, ['commit-tree', `${onto}^{tree}`, '-p', base, '-m', '-'])
       : onto;
-    const merge = ['merge-tree', '--write-tree', '--name-only', '--no-messages', '-z', ours, commit];
-    const { code, stdout } = await gitResult(root, merge, { expect: [1] });
-    const [tree = '', ...files] = stdout.split('\0').filter(Boolean);
-    if (code !== 0) return { kind: 'conflict', files };
+    const { tree, isClean, conflicts } = await mergeTrees(root, ours, commit);
+    if (!isClean) return { kind: 'conflict', files: conflicts };
     return { kind: 'clean', tree, changes: await changesBetween(root, onto, tree) };
   }
 
-  async function commit(work: Work, tree: string, parent: string): Promise<string> {
-    const [args, message] = [['commit-tree', tree, '-p', parent], messages.get(work.commit)!];
-    if (signs !== 'true') return git(root, args, { input: message });
-    const job = { command: 'git', args: [...args, '-S'], cwd: root, input: message };
-    const { passed, ending, output } = await runShell(context, { ...job, timeoutMs: context.settings.git_timeout });
-    const id = /^[0-9a-f]{40,}$/m.exec(output)?.[0];
-    if (passed && id) return id;
-    throw new HiveError(`commit.gpgSign is set, but signing ${ending}. Unlock or mend the signing key. ${output}`);
-  }
+  const commit: Stacker['commit'] = (work, tree, parent, { merged, reword = String } = {}) =>
+    commitTree(context, {
+      tree,
+      parents: merged ? [parent, merged] : [parent],
+      message: reword(messages.get(work.commit)!),
+      signs,
+    });
 
   return { apply, commit };
 }

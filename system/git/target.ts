@@ -1,11 +1,11 @@
 // The target branch: where it is, and the one way in which it moves.
 import { HiveError, messageOf } from '../../domain/errors.js';
 import type { TargetMove } from '../../domain/landing/train.js';
-import { exclusively } from '../locks.js';
-import { runShell, type ShellResult } from '../processes/shell.js';
 import type { ProjectContext } from '../project.js';
 import { advanceBranch, changesBetween, localEdits, type Change } from './checkout.js';
 import { git, isAncestor, resolveCommit } from './git.js';
+import { combine } from './pull-request-branch.js';
+import { fetchRefs, talkToRemote } from './remote.js';
 
 const branchRef = ({ target }: ProjectContext) => `refs/heads/${target}`;
 
@@ -13,27 +13,6 @@ const branchRef = ({ target }: ProjectContext) => `refs/heads/${target}`;
 const fetchedRef = ({ target }: ProjectContext) => `refs/hive/targets/${encodeURIComponent(target)}`;
 
 export const targetRef = (context: ProjectContext) => (context.settings.push_remote ? fetchedRef : branchRef)(context);
-
-/** A fetch or a push, with the user's own hooks and credentials, which can hang. */
-export function talkToRemote(
-  context: ProjectContext,
-  verb: string,
-  flags: string[],
-  refs: string[],
-): Promise<ShellResult> {
-  const args = [verb, '--no-recurse-submodules', ...flags, '--', context.settings.push_remote!, ...refs];
-  const env = { GIT_TERMINAL_PROMPT: '0', LC_ALL: 'C' };
-  return runShell(context, { command: 'git', args, cwd: context.root, env, timeoutMs: context.settings.git_timeout });
-}
-
-export async function fetchRefs(context: ProjectContext, refs: string[]): Promise<void> {
-  // Without an empty refmap git also updates the remote-tracking branch, and fails if a push is doing the same.
-  const flags = ['--quiet', '--no-tags', '--no-write-fetch-head', '--no-auto-gc', '--refmap='];
-  const { passed, ending, output } = await exclusively(`fetch ${context.root}`, () =>
-    talkToRemote(context, 'fetch', flags, refs),
-  );
-  if (!passed) throw new HiveError(`git fetch from ${context.settings.push_remote} ${ending}: ${output}`);
-}
 
 /** The target's commit, and those of the other refs that exist, from one call of git. */
 export async function targetTipAnd(
@@ -46,7 +25,14 @@ export async function targetTipAnd(
   const [tip, ...others] = found.split('\n').map((line) => (line.includes(' ') ? undefined : line));
   if (!tip)
     throw new HiveError(`The target branch "${context.target}" does not exist. Create it, or set target_branch.`);
-  return [tip, ...others];
+  return [(await pullRequestTip(context)) ?? tip, ...others];
+}
+
+/** Work for a pull request starts from its branch with the target merged in, or without where that would conflict. */
+async function pullRequestTip(context: ProjectContext): Promise<string | undefined> {
+  const { pullRequest } = context;
+  const combined = pullRequest && (await combine(context, pullRequest.branch, targetRef(context)));
+  return combined?.conflicts.length && !pullRequest?.withConflicts ? combined.head : combined?.commit;
 }
 
 export const targetTip = async (context: ProjectContext): Promise<string> => (await targetTipAnd(context))[0];
@@ -80,11 +66,20 @@ async function push(context: ProjectContext, commit: string): Promise<void> {
     ['--quiet', '--no-follow-tags'],
     [`${commit}:${branchRef(context)}`],
   );
-  if (!pushed.passed) {
-    throw new HiveError(
-      `${context.settings.push_remote} refused the push to ${context.target}: ${pushed.output || pushed.ending}`,
-    );
-  }
+  if (!pushed.passed) throw new HiveError(whyRefused(context, pushed.output || pushed.ending));
+  await followRemote(context, commit);
+}
+
+function whyRefused({ settings, target }: ProjectContext, output: string): string {
+  const refused = `${settings.push_remote} refused the push to ${target}`;
+  // The words of Gitea, GitLab and GitHub.
+  return /protected branch|GH006|GH013|through a pull request/i.test(output)
+    ? `${refused}, which is protected. To land through pull requests, set \`landing = "pull-request"\` in .hive.toml, and run \`hive start\`.`
+    : `${refused}. If it takes only pull requests, set \`landing = "pull-request"\`. It said: ${output}`;
+}
+
+/** The user's own branch follows the remote's only where it can fast-forward. */
+export async function followRemote(context: ProjectContext, commit: string): Promise<void> {
   const local = await resolveCommit(context.root, branchRef(context));
   if (!local || !(await isAncestor(context.root, local, commit))) return;
   await advanceBranch(context.root, branchRef(context), local, commit).catch((error: unknown) =>

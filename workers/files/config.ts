@@ -7,7 +7,7 @@ import type { Config } from '../../domain/config.js';
 import { InputError, messageOf } from '../../domain/errors.js';
 import { plainKey } from '../../domain/fields.js';
 import { limits } from '../../domain/limits.js';
-import { isForeignKey, settingKeys, settingsSchema, type SettingKey } from '../../domain/settings.js';
+import { isForeignKey, settingKeys, settingsSchema, withImplied, type SettingKey } from '../../domain/settings.js';
 import { firstLine } from '../../domain/text.js';
 import { validate } from '../../domain/validate.js';
 import manifest from '../../package.json' with { type: 'json' };
@@ -123,7 +123,7 @@ export function loadConfig(where: Where, env: NodeJS.ProcessEnv): LoadedConfig {
       origins[key as SettingKey] = { layer: layer.name, source: layer.source(key), written };
     }
   }
-  const settings = validate(settingsSchema, Object.assign({}, ...layers.map(({ values }) => values)));
+  const settings = withImplied(validate(settingsSchema, Object.assign({}, ...layers.map(({ values }) => values))));
   const team = files.team && readTeam(files.team);
   return { settings, team: buildTeam(team ? team.agents : [], settings), origins, warnings };
 }

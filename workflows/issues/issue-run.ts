@@ -40,7 +40,7 @@ export class IssueRun {
   private latestEpoch = 0;
   private signals = 0;
   private shown: unknown[] = [];
-  private readonly wakeSignal = new WakeSignal();
+  readonly wakeSignal = new WakeSignal();
 
   constructor(
     readonly project: string,

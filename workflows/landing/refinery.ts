@@ -53,7 +53,7 @@ async function runTrain(train: Train, test: Test): Promise<TargetMove> {
     if (verdict.kind === 'red') evidence = verdict.evidence;
     else if (position > state.green) {
       const part = {
-        branch: train.branch,
+        ...train,
         base: commitAt(train, state.green),
         commits: train.commits.slice(state.green, position),
       };
@@ -109,7 +109,7 @@ export async function refinery(subject: Subject): Promise<void> {
       const verdict = await testTwice(alone, test);
       if (verdict.kind !== 'held') await local.judgeTarget(alone, verdict);
     } else {
-      const train = { branch: survey.branch, base: survey.base, commits: survey.commits };
+      const train = { branch: survey.branch, via: survey.via, base: survey.base, commits: survey.commits };
       const landing = await (survey.kind === 'untested'
         ? land(train)
         : survey.kind === 'red_target'

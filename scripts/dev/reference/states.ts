@@ -3,6 +3,7 @@ import type { IssueState } from '../../../domain/issues/issue.js';
 import { firstAttempt } from '../../../domain/issues/ladder.js';
 import type { Command, IssueEvent, LandingResult, Policy, StageResult } from '../../../domain/issues/moves.js';
 import { transition } from '../../../domain/issues/transition.js';
+import type { PullRequest } from '../../../domain/pull-requests/pull-request.js';
 
 export interface Edge {
   from: string;
@@ -55,10 +56,20 @@ const events: IssueEvent[] = [
   ...commands.map((kind) => ({ by: 'person' as const, kind })),
 ];
 
+const pullRequest = { id: 'issue', head: 'c', reviews: [] as number[], answered: 0 } as PullRequest;
+const proposed: IssueEvent = { by: 'refinery', kind: 'proposed' };
+const onForge: IssueEvent[] = [
+  { by: 'workflow', kind: 'revise', policy: policies[0]!, words: '' },
+  { by: 'forge', kind: 'merged', commit: 'c' },
+  { by: 'forge', kind: 'closed', reason },
+];
+
 const nameOf = ({ stage, status }: IssueState) => stage ?? (status === 'open' ? 'ready' : status);
 
 export function reachableMoves(): Edge[] {
   const filed = {
+    id: 'issue',
+    children: { ended: 0, unfinished: 0 },
     status: 'open',
     stage: null,
     owner: null,
@@ -71,10 +82,12 @@ export function reachableMoves(): Edge[] {
   const states = new Map([[keyOf(filed), filed]]);
   const edges = new Map<string, Edge>();
   for (const issue of states.values()) {
-    for (const event of events) {
+    // The forge can speak at any stage. The diagram shows it at the one where that is usual.
+    const isOnForge = issue.stage === 'merge' && issue.pullRequest;
+    for (const event of [...events, ...(isOnForge ? onForge : [proposed])]) {
       const move = transition(issue, event, 0);
       if ('refused' in move) continue;
-      const next = { ...issue, ...move.changes };
+      const next = { ...issue, ...move.changes, ...(event === proposed && { pullRequest }) };
       if (!states.has(keyOf(next))) states.set(keyOf(next), next);
       const edge = { from: nameOf(issue), to: nameOf(next), by: event.by, kind: event.kind };
       if (edge.from !== edge.to || next.progress.attempt > issue.progress.attempt)

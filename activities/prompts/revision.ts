@@ -1,0 +1,37 @@
+// What an agent is told when it goes back to work whose pull request is open.
+import { baseOf, isRevising, ownsPullRequest, type Issue } from '../../domain/issues/issue.js';
+import { checksState } from '../../domain/pull-requests/checks.js';
+import { shorten } from '../../domain/text.js';
+import { evidenceText } from '../../ledger/events.js';
+import { childrenOf } from '../../ledger/issues/issues.js';
+import { issueState } from '../../ledger/issues/state.js';
+import type { Ledger } from '../../ledger/ledger.js';
+import { targetRef } from '../../system/git/target.js';
+import type { ProjectContext } from '../../system/project.js';
+
+const REVIEW_CHARACTERS = 100_000;
+const MOST_CHILDREN = 50;
+
+export function revisionView(context: ProjectContext, ledger: Ledger, stored: Issue) {
+  const issue = issueState(ledger, stored);
+  if (!ownsPullRequest(issue)) return undefined;
+  const { forge, branch, failure } = issue.pullRequest!;
+  const isRed = checksState(issue.pullRequest!, Date.now()).kind === 'red';
+  const reviews = isRevising(issue) ? issue.progress.revision!.reviews : [];
+  const review = reviews
+    .map((event) => evidenceText(ledger, event))
+    .join('')
+    .trimEnd();
+  const cut = '\n\nThe review goes on, and is too long to show. Say in your reply where you had to stop.';
+  return {
+    template: 'revise',
+    url: forge?.url ?? `from the branch ${branch}`,
+    baseRef: targetRef({ ...context, target: baseOf(issue, context) }),
+    failedChecks: isRed && evidenceText(ledger, failure?.evidence).trimEnd(),
+    review: review.length > REVIEW_CHARACTERS ? review.slice(0, REVIEW_CHARACTERS) + cut : review,
+    children: childrenOf(ledger, issue.id)
+      .filter(({ status }) => status === 'finalized')
+      .slice(0, MOST_CHILDREN)
+      .map(({ id, title, summary }) => ({ id, title, summary: shorten(summary ?? '', 400) })),
+  };
+}

@@ -1,0 +1,53 @@
+// The project's forge, and what hive does when it fails.
+import { HiveError, messageOf } from '../../domain/errors.js';
+import type { Config } from '../../domain/config.js';
+import { listHolds, placeHold } from '../../ledger/holds.js';
+import { ForgeError, type Forge } from '../../system/forges/forge.js';
+import { openForge, type ForgeOptions } from '../../system/forges/index.js';
+import { gitConfig } from '../../system/git/git.js';
+import type { ProjectContext } from '../../system/project.js';
+import type { Services } from '../services.js';
+
+/** An outage that passes within this many tries is not worth a person's attention. */
+const QUIET_STRIKES = 2;
+
+export async function forgeOptions({ root, settings }: Pick<ProjectContext, 'root' | 'settings'>, env = process.env) {
+  async function urlOf(remote: string): Promise<string> {
+    const url = await gitConfig(root, `remote.${remote}.url`);
+    if (!url) throw new HiveError(`There is no remote "${remote}". Run \`git remote add ${remote} URL\`.`);
+    return url;
+  }
+  const { push_remote = 'origin', fork_remote, forge, forge_url: forgeUrl } = settings;
+  const [remoteUrl, forkUrl] = await Promise.all([urlOf(push_remote), fork_remote && urlOf(fork_remote)]);
+  return { remoteUrl, forkUrl, forge, forgeUrl, env } satisfies ForgeOptions;
+}
+
+const opened = new WeakMap<Config['settings'], Forge>();
+
+export async function forgeOf(context: ProjectContext): Promise<Forge> {
+  if (!opened.has(context.settings)) opened.set(context.settings, await openForge(await forgeOptions(context)));
+  return opened.get(context.settings)!;
+}
+
+/** Holds up all talk with the forge, with one message, until it is tried again. */
+export function holdForge({ context, ledger }: Services, error: HiveError): void {
+  const { person = true, until } = error instanceof ForgeError ? error : {};
+  const strikes = listHolds(ledger).find(({ key }) => key === 'forge')?.strikes ?? 0;
+  // The token may be another by the next try, as after `gh auth login`.
+  if (person) opened.delete(context.settings);
+  placeHold(ledger, 'forge', {
+    reason: `Hive cannot use the forge, and keeps trying. ${messageOf(error)}`,
+    person: person || (until === undefined && strikes >= QUIET_STRIKES),
+    until: until !== undefined && until > Date.now() ? until : undefined,
+    firstDelayMs: context.settings.retry_delay,
+  });
+}
+
+/** Gives a function that tells whether someone may give orders: one who may write, or is in `trusted_authors`. */
+export function trustOf({ settings }: Config, forge: Pick<Forge, 'mayWrite'>): (login: string) => Promise<boolean> {
+  const known = new Map(settings.trusted_authors.map((login) => [login.toLowerCase(), true]));
+  return async (login) => {
+    if (!known.has(login.toLowerCase())) known.set(login.toLowerCase(), await forge.mayWrite(login));
+    return known.get(login.toLowerCase())!;
+  };
+}

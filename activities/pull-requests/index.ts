@@ -1,0 +1,116 @@
+// What the workflow `watcher`, and an issue that waits for its pull request, ask of the ledger and of the forge.
+import { HiveError, messageOf } from '../../domain/errors.js';
+import { growingDelay } from '../../domain/holds.js';
+import type { Claim } from '../../domain/issues/issue.js';
+import type { PullRequestResult } from '../../domain/issues/moves.js';
+import { whyWatcherWaits } from '../../domain/issues/waiting.js';
+import { WAKE, workflowId } from '../../domain/names.js';
+import { nextStep, type WatcherStep } from '../../domain/pull-requests/steps.js';
+import { record } from '../../ledger/events.js';
+import { liftHold } from '../../ledger/holds.js';
+import { claimed } from '../../ledger/issues/issues.js';
+import { hiveState, issueState, pullRequestOwners, stateOf } from '../../ledger/issues/state.js';
+import { markJobIdle } from '../../ledger/jobs.js';
+import { post } from '../../ledger/outbox.js';
+import { changePullRequest, changeWatch, getWatch, pullRequests } from '../../ledger/pull-requests/pull-requests.js';
+import { ForgeError, type Forge } from '../../system/forges/forge.js';
+import { withHeartbeat } from '../heartbeat.js';
+import type { Services } from '../services.js';
+import { forgeOf, holdForge } from './forge.js';
+import { poll } from './poll.js';
+import { watcherSteps } from './steps.js';
+
+/** Keeps the workflow's history short between two chances to continue as new. */
+const MOST_STEPS = 25;
+
+export interface WatchPlan {
+  poll?: boolean;
+  steps: { id: string; step: WatcherStep }[];
+  /** When to look again unbidden. */
+  until?: number;
+}
+
+export function pullRequestActivities(services: Services) {
+  const { context, ledger } = services;
+  const { forge_poll_interval: interval, retry_delay } = context.settings;
+
+  function plan(): WatchPlan {
+    const [hive, owners] = [hiveState(ledger, context), pullRequestOwners(ledger)];
+    if (owners.length === 0) {
+      changeWatch(ledger, { cursor: undefined, polledAt: 0 });
+      liftHold(ledger, 'forge');
+      return { steps: [] };
+    }
+    const held = whyWatcherWaits(hive);
+    if (held) return { steps: [], until: held.until ?? hive.now + interval };
+    const until = getWatch(ledger).polledAt + interval;
+    const steps = owners.flatMap((issue) => {
+      const next = nextStep(issue, hive.pullRequests, hive.now);
+      if (next.kind === 'watcher') return [{ id: issue.id, step: next.step }];
+      if (next.kind !== 'wait') post(ledger, workflowId(hive.project, 'issue', issue.id), WAKE);
+      return [];
+    });
+    // What one poll calls for is done before the next, however short the interval is.
+    const isDue = steps.length === 0 ? until <= hive.now : getWatch(ledger).polledAt === 0;
+    return isDue ? { poll: true, steps: [] } : { steps: steps.slice(0, MOST_STEPS), until };
+  }
+
+  /** False if the forge is out. */
+  function withForge(work: (forge: Forge) => Promise<unknown>): Promise<boolean> {
+    return withHeartbeat(async () => {
+      try {
+        await work(await forgeOf(context));
+        return true;
+      } catch (error) {
+        if (!(error instanceof HiveError)) throw error;
+        holdForge(services, error);
+        return false;
+      }
+    });
+  }
+
+  /** What the forge refuses for one pull request, while it answers otherwise, holds up that one alone. */
+  async function setAside(forge: Forge, id: string, error: unknown): Promise<void> {
+    if (!(error instanceof ForgeError && error.person)) throw error;
+    await forge.changedSince();
+    const reason = `The pull request of ${id} is held up, and hive keeps trying. ${messageOf(error)}`;
+    changePullRequest(ledger, id, (old) => {
+      const strikes = (old.trouble?.strikes ?? 0) + 1;
+      if (strikes === 1) record(ledger, 'needs_person', { key: 'pull request', reason }, { issue: id });
+      return { ...old, trouble: { reason, strikes, until: Date.now() + growingDelay(strikes, retry_delay) } };
+    });
+  }
+
+  return {
+    planWatch: (): WatchPlan =>
+      ledger.transaction(() => {
+        const next = plan();
+        if (!next.poll && next.steps.length === 0) markJobIdle(ledger, 'watcher', '');
+        return next;
+      }),
+
+    pollForge: () => withForge((forge) => poll(services, forge).then(() => liftHold(ledger, 'forge'))),
+
+    /** Does nothing if that step is no longer due. */
+    takeWatcherStep: (id: string, step: WatcherStep) =>
+      withForge(async (forge) => {
+        const [issue, hive] = [stateOf(ledger, id), hiveState(ledger, context)];
+        const next = pullRequests.find(ledger, id) && nextStep(issue, hive.pullRequests, hive.now);
+        if (next?.kind !== 'watcher' || next.step !== step) return;
+        try {
+          await watcherSteps(services, forge, issue)[step]();
+          if (issue.pullRequest!.trouble && step !== 'archive')
+            changePullRequest(ledger, id, (old) => ({ ...old, trouble: undefined }));
+          liftHold(ledger, 'forge');
+        } catch (error) {
+          await setAside(forge, id, error);
+        }
+      }),
+
+    pullRequestResult(claim: Claim): PullRequestResult | undefined {
+      const [issue, hive] = [claimed(ledger, claim), hiveState(ledger, context)];
+      const next = issue && nextStep(issueState(ledger, issue), hive.pullRequests, hive.now);
+      return next?.kind === 'watcher' || next?.kind === 'wait' ? undefined : next;
+    },
+  };
+}

@@ -1,0 +1,127 @@
+// Reads one pull request from the forge into the ledger: its state, the checks on its head, and what people wrote.
+import { InputError } from '../../domain/errors.js';
+import type { Check, Remark } from '../../domain/landing/forge.js';
+import { withoutHiddenComments } from '../../domain/landing/forge-text.js';
+import { afterChecks, checksState, failureKey, needsBaseChecks, usefulEnd } from '../../domain/pull-requests/checks.js';
+import { withHead, type PullRequest } from '../../domain/pull-requests/pull-request.js';
+import { sortRemarks } from '../../domain/pull-requests/remarks.js';
+import { shorten } from '../../domain/text.js';
+import { record } from '../../ledger/events.js';
+import { applyCommand, cancelIssue } from '../../ledger/issues/commands.js';
+import type { Ledger } from '../../ledger/ledger.js';
+import { changePullRequest, changeWatch, getWatch, pullRequests } from '../../ledger/pull-requests/pull-requests.js';
+import type { Forge } from '../../system/forges/forge.js';
+import { fetchHead } from '../../system/git/pull-request-branch.js';
+import { quoted, render } from '../prompts/render.js';
+import type { Services } from '../services.js';
+import { trustOf } from './forge.js';
+
+const ROOM = { logRead: 100_000, logs: 12_000, checks: 6, remark: 8000, earlier: 1000 };
+
+async function failureText(forge: Forge, failed: Check[]): Promise<string> {
+  const shown = failed.slice(0, ROOM.checks);
+  const room = ROOM.logs / shown.length;
+  const checks = shown.map(async (check) => ({
+    name: shorten(check.name),
+    url: check.url && shorten(check.url, 500),
+    description: shorten(check.description ?? '', 500),
+    log: quoted(usefulEnd(await forge.checkLog(check, ROOM.logRead)), room, 'end'),
+  }));
+  const others = shorten(
+    failed
+      .slice(ROOM.checks)
+      .map(({ name }) => name)
+      .join(', '),
+    1000,
+  );
+  return render('failed-checks', { checks: await Promise.all(checks), others });
+}
+
+async function readChecks({ ledger, repository }: Services, forge: Forge, pullRequest: PullRequest): Promise<void> {
+  const { id, head, base } = pullRequest;
+  const found = await forge.checks(head);
+  const onBase = needsBaseChecks(found) ? (await forge.checks(await repository.branch(base).tip())).checks : [];
+  if (found.checks.length > 0 && !getWatch(ledger).hasCi) changeWatch(ledger, { hasCi: true });
+  const seen = { ...found, onBase, hasCi: getWatch(ledger).hasCi === true };
+
+  const state = checksState(afterChecks(pullRequest, seen, Date.now()), Date.now());
+  const failed = state.kind === 'red' ? state.failed : [];
+  const key = failureKey(pullRequest, failed);
+  const detail = failed.length > 0 && key !== pullRequest.failure?.key ? await failureText(forge, failed) : undefined;
+  changePullRequest(ledger, id, (now) => {
+    if (now.head !== head) return now;
+    const data = { commit: head, checks: failed.map(({ name }) => shorten(name)) };
+    const failure = detail
+      ? { key, evidence: record(ledger, 'check_failed', data, { issue: id, detail }) }
+      : now.failure;
+    return { ...afterChecks(now, seen, Date.now()), failure };
+  });
+}
+
+const remarkView = ({ author, kind, text, path, line }: Remark, room: number) => ({
+  author: shorten(author),
+  asksChanges: kind === 'changes_requested',
+  place: path && `${shorten(path, 500)}${line ? `:${line}` : ''}`,
+  text: quoted(text, room, 'start'),
+});
+
+/** One transaction, so that each remark is dealt with once. */
+function takeRemarks(ledger: Ledger, id: string, all: Remark[], trusted: Remark[]): void {
+  ledger.transaction(() => {
+    const { seen } = pullRequests.get(ledger, id);
+    const { commands, review, ...verdicts } = sortRemarks(trusted, seen);
+    const replies: PullRequest['replies'] = [];
+    for (const { remark, command } of commands) {
+      try {
+        if (command.kind === 'cancel') cancelIssue(ledger, id, { reason: command.text ?? `By ${remark.author}.` });
+        else applyCommand(ledger, id, command);
+      } catch (error) {
+        if (!(error instanceof InputError)) throw error;
+        // An epic's draft has no agent of its own yet, so what it is told waits with the reviews.
+        if (command.kind === 'tell') review.push({ remark, earlier: [] });
+        else replies.push({ key: `refusal ${remark.id}`, text: error.message });
+      }
+    }
+    const remarks = review.map(({ remark, earlier }) => ({
+      ...remarkView(remark, ROOM.remark),
+      earlier: earlier.slice(-5).map((one) => remarkView(one, ROOM.earlier)),
+    }));
+    const data = { authors: [...new Set(remarks.map(({ author }) => author))], remarks: remarks.length };
+    const reviews =
+      remarks.length > 0
+        ? [record(ledger, 'reviewed', data, { issue: id, detail: render('review', { remarks }) })]
+        : [];
+    changePullRequest(ledger, id, (old) => ({
+      ...old,
+      ...verdicts,
+      seen: [...new Set([...old.seen, ...all.map(({ id }) => id)])],
+      reviews: [...old.reviews, ...reviews],
+      replies: [...old.replies, ...replies],
+    }));
+  });
+}
+
+async function readRemarks({ context, ledger }: Services, forge: Forge, id: string, number: number): Promise<void> {
+  const all = await forge.remarks(number);
+  const isTrusted = trustOf(context, forge);
+  const trusted = [];
+  for (const remark of all.filter(({ key }) => key === undefined))
+    if (await isTrusted(remark.author)) trusted.push({ ...remark, text: withoutHiddenComments(remark.text) });
+  takeRemarks(ledger, id, all, trusted);
+}
+
+export async function readPullRequest(services: Services, forge: Forge, old: PullRequest): Promise<void> {
+  const { context, ledger } = services;
+  const { id, branch, stale } = old;
+  const found = await forge.read(old.forge!.number);
+  const isOpen = found?.state === 'open';
+  // A forge can lag behind a push, so git says where the branch is.
+  const head = (isOpen && found.head !== old.head && (await fetchHead(context, branch))) || old.head;
+  if (found && found.state !== 'merged' && stale === 'all') await readRemarks(services, forge, id, found.number);
+  const current = changePullRequest(ledger, id, (now) => ({
+    ...(now.head === old.head ? withHead(now, head, Date.now()) : now),
+    forge: found ?? { ...old.forge!, state: 'closed' },
+  }));
+  if (isOpen) await readChecks(services, forge, current);
+  changePullRequest(ledger, id, (now) => (now.head === current.head ? { ...now, stale: undefined } : now));
+}

@@ -1,0 +1,111 @@
+// Carries out the watcher's steps. Each is safe to repeat, so the ledger learns of a write only after the forge has it.
+import type { IssueState } from '../../domain/issues/issue.js';
+import { safeToPost } from '../../domain/landing/forge-text.js';
+import type { PullRequest } from '../../domain/pull-requests/pull-request.js';
+import type { WatcherStep } from '../../domain/pull-requests/steps.js';
+import { record } from '../../ledger/events.js';
+import { moveIssue } from '../../ledger/issues/moves.js';
+import { archivePullRequest, changePullRequest } from '../../ledger/pull-requests/pull-requests.js';
+import { ForgeError, type Forge } from '../../system/forges/forge.js';
+import { forgetHead } from '../../system/git/pull-request-branch.js';
+import type { Services } from '../services.js';
+import { followBase, recordMerge } from './merged.js';
+import { readPullRequest } from './read.js';
+import { bodyOf, replyOf, titleOf } from './text.js';
+
+export function watcherSteps(services: Services, forge: Forge, issue: IssueState): Record<WatcherStep, () => unknown> {
+  const { context, ledger } = services;
+  const [{ id, progress }, pullRequest] = [issue, issue.pullRequest!];
+  const { branch, base, forge: { number, url } = { number: 0, url: '' } } = pullRequest;
+  const change = (changes: Partial<PullRequest>) => changePullRequest(ledger, id, (old) => ({ ...old, ...changes }));
+  const text = () => ({ title: titleOf(issue), body: bodyOf(services, issue) });
+
+  async function open(): Promise<void> {
+    change({ isRequested: true });
+    const draft = issue.type === 'epic' && !(issue.stage === 'merge' && progress.onForge);
+    const rules = await forge.access(base);
+    const opened = await forge.open({ branch, base, draft, ...text() });
+    ledger.transaction(() => {
+      change({ forge: opened, rules, stale: 'all', isPublished: !draft, isEscalated: false });
+      const data = { number: opened.number, url: opened.url };
+      record(ledger, draft ? 'pull_request_drafted' : 'pull_request_ready', data, { issue: id });
+    });
+  }
+
+  return {
+    open,
+    read: () => readPullRequest(services, forge, pullRequest),
+
+    async publish() {
+      await forge.update(number, { ...text(), draft: false });
+      ledger.transaction(() => {
+        change({ isPublished: true, stale: 'all' });
+        record(ledger, 'pull_request_ready', { number, url }, { issue: id });
+      });
+    },
+
+    async answer() {
+      const { number: answered, reviews, failure = pullRequest.answeredFailure } = progress.revision!;
+      const reply = replyOf(services, issue);
+      if (reply) await forge.comment(number, `${id} revision ${answered}`, reply);
+      change({
+        answered,
+        answeredFailure: failure,
+        reviews: pullRequest.reviews.filter((one) => !reviews.includes(one)),
+      });
+    },
+
+    async reply() {
+      for (const { key, text } of pullRequest.replies) await forge.comment(number, key, safeToPost(text));
+      change({ replies: [] });
+    },
+
+    async close() {
+      const found = await forge.read(number);
+      if (found?.state === 'open') {
+        const why = issue.reason ? `: ${safeToPost(issue.reason)}` : '.';
+        await forge.comment(
+          number,
+          `${id} canceled`,
+          `The issue ${id} was canceled${why}\n\nThe branch keeps the work.`,
+        );
+        await forge.update(number, { state: 'closed' });
+      }
+      change({ forge: { ...pullRequest.forge!, state: found?.state === 'merged' ? 'merged' : 'closed' } });
+    },
+
+    async reopen() {
+      // One that was deleted, or that the forge will not reopen, is opened anew.
+      await forge.update(number, { state: 'open' }).catch((error: unknown) => {
+        if (!(error instanceof ForgeError && error.person)) throw error;
+      });
+      await open();
+    },
+
+    async merged() {
+      const { mergeCommit, head } = pullRequest.forge!;
+      await followBase(services, base, id, pullRequest.pushed, mergeCommit ?? head);
+      recordMerge(ledger, id, mergeCommit ?? head);
+    },
+
+    closed: () =>
+      ledger.transaction(() => {
+        const reason = `Its pull request ${url} was closed or deleted without being merged. Reopen it to go on.`;
+        if (!('refused' in moveIssue(ledger, id, { by: 'forge', kind: 'closed', reason })))
+          change({ isEscalated: true });
+      }),
+
+    reopened: () =>
+      ledger.transaction(() => {
+        moveIssue(ledger, id, { by: 'forge', kind: 'reopened' });
+        change({ isEscalated: false });
+      }),
+
+    withdraw: () => moveIssue(ledger, id, { by: 'refinery', kind: 'proposed' }),
+
+    async archive() {
+      if (issue.status === 'finalized') await forgetHead(context, branch);
+      archivePullRequest(ledger, pullRequest);
+    },
+  };
+}

@@ -1,0 +1,71 @@
+// What hive writes on a forge, from the issue, its agent's words and hive's own test run.
+import { existsSync, readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Issue, IssueState } from '../../domain/issues/issue.js';
+import { safeToPost, withoutHiddenComments } from '../../domain/landing/forge-text.js';
+import { excerpt, pullRequestBody } from '../../domain/pull-requests/text.js';
+import { count, shorten } from '../../domain/text.js';
+import { formatDuration } from '../../domain/time.js';
+import { evidenceText, listEvents } from '../../ledger/events.js';
+import { childrenOf } from '../../ledger/issues/issues.js';
+import { readExcerpt } from '../../system/files.js';
+import type { Services } from '../services.js';
+
+const TEMPLATE_FOLDERS = ['.github', '.gitea', '.forgejo', 'docs', '.', '.gitlab/merge_request_templates'];
+const TEMPLATE_BYTES = 16_000;
+const ROOM = { summary: 4000, description: 2000, child: 300, children: 100, reply: 20_000 };
+
+export const titleOf = ({ title }: Issue) => safeToPost(shorten(title, 200));
+
+function readTemplate(root: string): string | undefined {
+  const files = TEMPLATE_FOLDERS.flatMap((folder) => {
+    const name = folder.startsWith('.gitlab') ? /^default\.md$/i : /^pull_request_template\.(md|txt)$/i;
+    const names = existsSync(join(root, folder)) ? readdirSync(join(root, folder)) : [];
+    return names.filter((file) => name.test(file)).map((file) => join(root, folder, file));
+  });
+  const text = files[0] && readExcerpt(files[0], TEMPLATE_BYTES)?.text;
+  // Gitea's templates may begin with settings in YAML.
+  return text && withoutHiddenComments(text.replace(/^---\r?\n[^]*?\n---\r?\n/, ''));
+}
+
+function testedText({ context, ledger }: Services, { pullRequest }: IssueState): string {
+  const { pushed } = pullRequest!;
+  const command = context.settings.test_command;
+  if (!command) return 'Hive ran no tests, since `test_command` is empty.';
+  const run = listEvents(ledger, { type: 'tested', last: 100 }).findLast(({ data }) => data.commit === pushed);
+  const took = run ? ` in ${formatDuration(run.data.duration_ms)}` : '';
+  const shown = shorten(command).replaceAll('`', "'");
+  return `Hive ran \`${shown}\` on ${pushed.slice(0, 10)}, and it passed${took}.`;
+}
+
+function childrenText({ ledger }: Services, { id }: Issue): string {
+  const children = childrenOf(ledger, id);
+  const lines = children.slice(0, ROOM.children).map(({ title, status, summary }) => {
+    if (status === 'canceled') return `- ~~${shorten(title)}~~ (canceled)`;
+    const said = status === 'finalized' && summary ? `: ${shorten(summary, ROOM.child)}` : '';
+    return `- [${status === 'finalized' ? 'x' : ' '}] **${shorten(title)}**${said}`;
+  });
+  const more = children.length - lines.length;
+  return [...lines, ...(more > 0 ? [`- and ${count(more, 'more issue')}`] : [])].join('\n');
+}
+
+export function bodyOf(services: Services, issue: IssueState): string {
+  const what =
+    issue.type === 'epic' ? childrenText(services, issue) : excerpt(issue.summary || issue.title, ROOM.summary);
+  const parts = {
+    what: safeToPost(what),
+    why: safeToPost(excerpt(issue.description, ROOM.description)),
+    tested: testedText(services, issue),
+    ticket: '',
+  };
+  const help = 'Ask for changes in a review, or comment `/hive` followed by an instruction.';
+  return `${pullRequestBody(parts, readTemplate(services.context.root))}\n\n---\n\nMade by Durable Hive for its issue ${issue.id}. ${help}`;
+}
+
+/** The reply to a revision. One that mended a red check speaks through its commit. */
+export function replyOf(services: Services, issue: IssueState): string | undefined {
+  const { reviews, failure, answer = { changed: true } } = issue.progress.revision!;
+  if (failure && reviews.length === 0 && answer.changed) return undefined;
+  const words = safeToPost(excerpt(evidenceText(services.ledger, answer.evidence), ROOM.reply));
+  return [words, answer.changed ? testedText(services, issue) : 'No code was changed.'].filter(Boolean).join('\n\n');
+}

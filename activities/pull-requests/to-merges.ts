@@ -1,0 +1,87 @@
+// The destination of approved pull requests, with `auto_merge`: they are tested together, and the forge merges each.
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { IssueState } from '../../domain/issues/issue.js';
+import type { MergeResult } from '../../domain/landing/forge.js';
+import { afterRefusal } from '../../domain/pull-requests/pull-request.js';
+import { moveIssue } from '../../ledger/issues/moves.js';
+import { stateOf } from '../../ledger/issues/state.js';
+import { changePullRequest } from '../../ledger/pull-requests/pull-requests.js';
+import { isSameTree } from '../../system/git/merges.js';
+import type { Destination } from '../landing/destination.js';
+import { sendBackConflict } from '../landing/stack.js';
+import { doubtBranch, greenMark, noteGreen } from '../landing/verdicts.js';
+import type { Services } from '../services.js';
+import { forgeOf } from './forge.js';
+import { followBase, recordMerge } from './merged.js';
+import { titleOf } from './text.js';
+
+/** A forge refuses a merge for as long as it is working out whether there are conflicts, as after the last merge. */
+const PAUSES_MS = [200, 800, 2000, 5000];
+
+export function toMerges(services: Services, base: string): Destination {
+  const { context, ledger, repository } = services;
+  const { root, settings } = context;
+  const branch = repository.branch(base);
+
+  async function merge(issue: IssueState): Promise<MergeResult> {
+    const [{ number }, { rules }] = [issue.pullRequest!.forge!, issue.pullRequest!];
+    const style = settings.merge_style ?? rules!.defaultMergeStyle;
+    const message = style === 'squash' ? `Hive-Issue: ${issue.id}` : '';
+    const how = { head: issue.progress.merging!, style, title: `${titleOf(issue)} (#${number})`, message };
+    const forge = await forgeOf(context);
+    for (const pause of PAUSES_MS) {
+      const result = await forge.merge(number, how);
+      if (result.kind !== 'refused') return result;
+      await sleep(pause);
+    }
+    return forge.merge(number, how);
+  }
+
+  function giveBack(id: string, result: Exclude<MergeResult, { kind: 'merged' }>): void {
+    ledger.transaction(() => {
+      changePullRequest(ledger, id, (old) => afterRefusal(old, result, settings.forge_poll_interval, Date.now()));
+      moveIssue(ledger, id, { by: 'refinery', kind: 'proposed' });
+    });
+  }
+
+  return {
+    async stack({ base: tip, commits }, issues) {
+      const workOf = ({ progress }: IssueState) => ({ commit: progress.merging!, base: tip });
+      const stacker = await branch.stacker(tip, issues.map(workOf));
+      for (const issue of issues) {
+        const [work, top] = [workOf(issue), commits.at(-1)?.commit ?? tip];
+        const applied = await stacker.apply(work, top);
+        if (applied.kind === 'clean')
+          commits.push({ id: issue.id, epoch: issue.epoch, commit: await stacker.commit(work, applied.tree, top) });
+        // A conflict with one that has yet to merge may never come true. It waits for the next train.
+        else if (top === tip) sendBackConflict(services, issue, applied.files);
+      }
+    },
+
+    async move(train, mark) {
+      if (!(await isSameTree(root, await branch.tip(), train.base))) return 'moved';
+      doubtBranch(services, base);
+      let merged = 0;
+      for (const { id } of train.commits) {
+        const result = await merge(stateOf(ledger, id));
+        if (result.kind !== 'merged') {
+          giveBack(id, result);
+          break;
+        }
+        recordMerge(ledger, id, result.commit);
+        merged += 1;
+      }
+      if (merged === 0) return 'changed';
+      const tip = await followBase(services, base, train.commits[merged - 1]!.id, train.commits.at(-1)!.commit);
+      if (tip.isTested && mark) noteGreen(services, base, greenMark(context, tip.commit));
+      return tip.isTested ? 'landed' : 'changed';
+    },
+
+    async recover(commits) {
+      for (const { id } of commits) {
+        const found = await (await forgeOf(context)).read(stateOf(ledger, id).pullRequest!.forge!.number);
+        if (found?.state === 'merged') recordMerge(ledger, id, found.mergeCommit ?? found.head);
+      }
+    },
+  };
+}

@@ -1,0 +1,83 @@
+// The destination of work that goes into a pull request: it is tested with the base merged in, and then pushed.
+import { branchName } from '../../domain/branches.js';
+import type { IssueState } from '../../domain/issues/issue.js';
+import { safeToPost } from '../../domain/landing/forge-text.js';
+import { afterPush } from '../../domain/pull-requests/pull-request.js';
+import { record } from '../../ledger/events.js';
+import { moveIssue } from '../../ledger/issues/moves.js';
+import { pullRequests, wakeWatcher } from '../../ledger/pull-requests/pull-requests.js';
+import { isAncestor } from '../../system/git/git.js';
+import {
+  combine,
+  fetchHead,
+  pushHead,
+  PushRefused,
+  unresolved,
+  type Combined,
+} from '../../system/git/pull-request-branch.js';
+import { targetRef } from '../../system/git/target.js';
+import { signsCommits } from '../../system/git/merges.js';
+import type { Destination } from '../landing/destination.js';
+import { sendBackConflict, stackWork } from '../landing/stack.js';
+import type { Services } from '../services.js';
+
+/** An issue lands once, so only its first commit names it. */
+const reword = ({ progress }: IssueState, message: string) =>
+  safeToPost(progress.pushed ? message.replace(/\n*^Hive-Issue:.*$/m, '') : message);
+
+export function toPullRequest(services: Services, base: string, owner: string): Destination {
+  const { ledger } = services;
+  const context = { ...services.context, target: base };
+  const { root, settings } = context;
+  const known = pullRequests.find(ledger, owner);
+  const branch = known?.branch ?? branchName(settings, 'pull request', owner);
+  let combining: Promise<Combined | undefined> | undefined;
+
+  function arrive(commits: { id: string; commit: string }[]): void {
+    const pushed = commits.at(-1)!.commit;
+    ledger.transaction(() => {
+      const old = pullRequests.find(ledger, owner);
+      pullRequests.put(ledger, afterPush(old, { id: owner, branch, base, pushed }, Date.now()));
+      if (old?.head !== pushed) record(ledger, 'pushed', { branch, commit: pushed }, { issue: owner });
+      for (const { id, commit } of commits)
+        moveIssue(ledger, id, {
+          by: 'refinery',
+          ...(id === owner ? { kind: 'proposed' } : { kind: 'landed', commit }),
+        });
+      wakeWatcher(ledger);
+    });
+  }
+
+  return {
+    async stack(train, issues) {
+      combining ??= known && signsCommits(root).then((signs) => combine(context, branch, targetRef(context), signs));
+      const { head = train.base, commit = head, conflicts = [], parents } = (await combining) ?? {};
+      const own = issues.find(({ id }) => id === owner);
+      // A conflict with the base is for the owner to resolve. An epic does so when its last child has landed.
+      if (!own) return stackWork(services, train, issues, { onto: conflicts.length > 0 ? head : commit, reword });
+      if (own.progress.work) {
+        const conflictsLeft = (tree: string) => unresolved(root, conflicts, own.progress.work!.base, tree);
+        return stackWork(services, train, [own], { onto: commit, parents, reword, conflictsLeft });
+      }
+      if (conflicts.length > 0) sendBackConflict(services, own, conflicts);
+      else train.commits.push({ id: own.id, epoch: own.epoch, commit });
+    },
+
+    async move({ commits }) {
+      try {
+        if (!(await pushHead(context, branch, commits.at(-1)!.commit, known !== undefined))) return 'moved';
+        arrive(commits);
+        return 'landed';
+      } catch (error) {
+        if (!(error instanceof PushRefused)) throw error;
+        for (const { id } of commits) moveIssue(ledger, id, { by: 'refinery', kind: 'halted', reason: error.message });
+        return 'changed';
+      }
+    },
+
+    async recover(commits) {
+      const head = await fetchHead(context, branch);
+      if (head && (await isAncestor(root, commits.at(-1)!.commit, head))) arrive(commits);
+    },
+  };
+}

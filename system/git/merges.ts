@@ -1,0 +1,32 @@
+// Merges and commits that need no checkout.
+import { HiveError } from '../../domain/errors.js';
+import { runShell } from '../processes/shell.js';
+import type { ProjectContext } from '../project.js';
+import { git, gitConfig, gitResult } from './git.js';
+
+/** With `conflicts`, the tree holds their markers. */
+export async function mergeTrees(root: string, ours: string, theirs: string) {
+  const merge = ['merge-tree', '--write-tree', '--name-only', '--no-messages', '-z', ours, theirs];
+  const { code, stdout } = await gitResult(root, merge, { expect: [1] });
+  const [tree = '', ...conflicts] = stdout.split('\0').filter(Boolean);
+  return { tree, isClean: code === 0, conflicts };
+}
+
+export const signsCommits = async (root: string) => (await gitConfig(root, '--type=bool', 'commit.gpgSign')) === 'true';
+
+export async function commitTree(
+  context: ProjectContext,
+  { tree, parents, message, signs }: { tree: string; parents: string[]; message: string; signs: boolean },
+): Promise<string> {
+  const args = ['commit-tree', tree, ...parents.flatMap((parent) => ['-p', parent])];
+  if (!signs) return git(context.root, args, { input: message });
+  const job = { command: 'git', args: [...args, '-S'], cwd: context.root, input: message };
+  const { passed, ending, output } = await runShell(context, { ...job, timeoutMs: context.settings.git_timeout });
+  const id = /^[0-9a-f]{40,}$/m.exec(output)?.[0];
+  if (passed && id) return id;
+  throw new HiveError(`commit.gpgSign is set, but signing ${ending}. Unlock or mend the signing key. ${output}`);
+}
+
+export async function isSameTree(root: string, one: string, other: string): Promise<boolean> {
+  return (await gitResult(root, ['diff-tree', '--quiet', one, other, '--'], { expect: [1] })).code === 0;
+}

@@ -1,0 +1,33 @@
+// Fetches and pushes, with the user's own hooks and credentials.
+import { HiveError } from '../../domain/errors.js';
+import { tokenVariables } from '../forges/token.js';
+import { exclusively } from '../locks.js';
+import { runShell, type ShellResult } from '../processes/shell.js';
+import type { ProjectContext } from '../project.js';
+
+export function talkToRemote(
+  context: ProjectContext,
+  verb: string,
+  flags: string[],
+  refs: string[],
+  remote = context.settings.push_remote!,
+): Promise<ShellResult> {
+  const args = [verb, '--no-recurse-submodules', ...flags, '--', remote, ...refs];
+  // A credential helper, such as gh's, may read the forge's token.
+  const tokens = Object.fromEntries(tokenVariables.map((name) => [name, process.env[name]]));
+  const env = { ...tokens, GIT_TERMINAL_PROMPT: '0', LC_ALL: 'C' };
+  return runShell(context, { command: 'git', args, cwd: context.root, env, timeoutMs: context.settings.git_timeout });
+}
+
+/** No fetch moves hive's refs meanwhile. */
+export const betweenFetches = <T>({ root }: ProjectContext, work: () => Promise<T>) =>
+  exclusively(`fetch ${root}`, work);
+
+export async function fetchRefs(context: ProjectContext, refs: string[], remote = context.settings.push_remote) {
+  // Without an empty refmap git also updates the remote-tracking branch, and fails if a push is doing the same.
+  const flags = ['--quiet', '--no-tags', '--no-write-fetch-head', '--no-auto-gc', '--refmap='];
+  const { passed, ending, output } = await betweenFetches(context, () =>
+    talkToRemote(context, 'fetch', flags, refs, remote),
+  );
+  if (!passed) throw new HiveError(`git fetch from ${remote} ${ending}: ${output}`);
+}
