@@ -71,7 +71,7 @@ export function gateConcerns({ before, after, unmended }: Change, commands: Comm
 /** A file that only moved adds nothing, and one that was there adds what it grew by. */
 export function sizeConcerns({ before, after }: Change, { max_changed_files, max_added_mb }: Limits): string[] {
   const paths = changedPaths(before, after);
-  const known = new Set([...before.entries.values()].map(({ id }) => id));
+  const known = new Set(paths.map((path) => before.entries.get(path)?.id));
   const [folders, concerns] = [new Map<string, number>(), [] as string[]];
   let [added, largest] = [0, { path: '', bytes: 0 }];
   for (const path of paths) {

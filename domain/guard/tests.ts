@@ -113,10 +113,12 @@ const describe = ({ name, path }: Test) => (name ? `"${shorten(name, 60)}" in ${
 export function deletedTests(before: Tree, after: Tree, paths: string[]): string[] {
   const old = paths.flatMap((path) => testsIn(before, path));
   if (old.length === 0) return [];
-  const namings = new Set([...before.entries.keys()].map(namingOf).filter((naming) => naming instanceof RegExp));
   const formerly = new Set(old.map(({ path }) => namingOf(path)));
-  const isFound = (path: string) => namings.has(namingOf(path) as RegExp) || formerly.has(namingOf(path));
-  const present = paths.filter(isFound).flatMap((path) => testsIn(after, path));
+  const isInUse = (naming: ReturnType<typeof namingOf>) =>
+    formerly.has(naming) ||
+    (naming instanceof RegExp && [...before.entries.keys()].some((path) => namingOf(path) === naming));
+  const found = new Set([...new Set(paths.map(namingOf))].filter(isInUse));
+  const present = paths.filter((path) => found.has(namingOf(path))).flatMap((path) => testsIn(after, path));
 
   const moved = pairOff(old, present, ({ path, name }) => `${path} ${name}`);
   const [gone, fresh] = pairOff(...moved, ({ path, name, body }) => name || `${nameOf(path)} ${body}`);

@@ -53,8 +53,13 @@ export function wholeFile({ entries }: Tree, path: string): Part {
 }
 
 export function changedPaths(before: Tree, after: Tree): string[] {
-  const paths = new Set([...before.entries.keys(), ...after.entries.keys()]);
-  return [...paths].filter((path) => wholeFile(before, path).content !== wholeFile(after, path).content);
+  const paths = [];
+  for (const [path, { id, mode }] of before.entries) {
+    const now = after.entries.get(path);
+    if (now?.id !== id || now.mode !== mode) paths.push(path);
+  }
+  for (const path of after.entries.keys()) if (!before.entries.has(path)) paths.push(path);
+  return paths;
 }
 
 export const isRecord = (value: unknown): value is Record<string, unknown> =>
