@@ -7,9 +7,9 @@ import type { Hive } from './hive.js';
 type Input<Shape extends z.ZodRawShape> = z.input<z.ZodObject<Shape>>;
 
 /** One thing that a hive can do. The command line, the MCP server and the page only parse for it and print from it. */
-export interface Capability<Shape extends z.ZodRawShape = z.ZodRawShape, Result = unknown> {
+export interface Capability<Shape extends z.ZodRawShape = z.ZodRawShape, Result = unknown, Subject = Hive> {
   (
-    hive: Hive,
+    hive: Subject,
     ...input: Record<string, never> extends Input<Shape> ? [input?: Input<Shape>] : [input: Input<Shape>]
   ): Promise<Result>;
   shape: Shape;
@@ -24,11 +24,11 @@ export interface AnyCapability<Result = unknown> {
 export type ResultOf<C extends (...args: never[]) => unknown> = Awaited<ReturnType<C>>;
 export type InputOf<C extends AnyCapability> = Input<C['shape']>;
 
-export function capability<Shape extends z.ZodRawShape, Result>(
+export function capability<Shape extends z.ZodRawShape, Result, Subject = Hive>(
   shape: Shape,
-  run: (hive: Hive, input: z.output<z.ZodObject<Shape>>) => Result | Promise<Result>,
-): Capability<Shape, Result> {
-  const call = async (hive: Hive, input: unknown = {}) => run(hive, validate(strict(shape), input));
+  run: (hive: Subject, input: z.output<z.ZodObject<Shape>>) => Result | Promise<Result>,
+): Capability<Shape, Result, Subject> {
+  const call = async (hive: Subject, input: unknown = {}) => run(hive, validate(strict(shape), input));
   return Object.assign(call, { shape });
 }
 

@@ -1,7 +1,11 @@
+import { resolve } from 'node:path';
+import { unlessLost } from '../ledger/database.js';
 import type { Ledger } from '../ledger/ledger.js';
 import type { ProjectContext, ProjectLocation } from '../system/project.js';
 import { loadConfig, type LoadedConfig } from '../workers/files/config.js';
-import { contextOf, openProject } from '../workers/project.js';
+import { strayFileWarnings } from '../workers/files/stray-files.js';
+import { isInPlace, lastLocation } from '../workers/project-record.js';
+import { contextOf, openKnownProject, openProject, type OpenProject } from '../workers/project.js';
 import { runningWorker } from '../workers/worker-record.js';
 
 export interface HiveOptions {
@@ -16,19 +20,31 @@ export interface HiveOptions {
 /** One project's hive, which every other function of the library takes first. It needs no running worker. */
 export class Hive {
   /** @internal */
-  readonly location: ProjectLocation;
-  /** @internal */
-  readonly ledger: Ledger;
-  /** @internal */
   readonly env: NodeJS.ProcessEnv;
   /** @internal */
   readonly say: (text: string) => void;
   private readonly warned = new Set<string>();
+  private readonly folder: string;
+  private opened: OpenProject;
 
-  constructor({ project = '.', env = process.env, say = () => {} }: HiveOptions = {}) {
-    ({ location: this.location, ledger: this.ledger } = openProject(project, env));
+  /** @internal */
+  constructor({ project = '.', env = process.env, say = () => {} }: HiveOptions, opened = openProject(project, env)) {
     this.env = env;
     this.say = say;
+    this.folder = resolve(project);
+    this.opened = opened;
+    for (const notice of opened.notices) say(notice);
+  }
+
+  /** A hive that stays open, such as the page's, follows a move as soon as any process has recorded it. @internal */
+  get location(): ProjectLocation {
+    const { location } = this.opened;
+    return isInPlace(location) ? location : Object.assign(location, lastLocation(location.hiveHome, location.project));
+  }
+
+  /** Throws if the ledger is lost. @internal */
+  get ledger(): Ledger {
+    return this.opened.ledger;
   }
 
   /** The user's checkout. */
@@ -39,6 +55,7 @@ export class Hive {
   /** The settings and the team as the files and this environment have them now. @internal */
   readConfig(): LoadedConfig {
     const config = loadConfig(this.location, this.env);
+    config.warnings.push(...strayFileWarnings(this.root, this.folder));
     for (const warning of config.warnings) if (!this.warned.has(warning) && this.warned.add(warning)) this.say(warning);
     return config;
   }
@@ -54,9 +71,18 @@ export class Hive {
     return worker ? contextOf(this.location, this.ledger, worker.config) : this.newContext();
   }
 
+  /** For after the ledger's file was replaced. @internal */
+  reopen(): void {
+    this.close();
+    this.opened = openKnownProject(this.location);
+  }
+
   close(): void {
-    this.ledger.close();
+    unlessLost(() => this.ledger.close());
   }
 }
 
-export const openHive = (options?: HiveOptions): Hive => new Hive(options);
+export const openHive = (options: HiveOptions = {}): Hive => new Hive(options);
+
+/** For what concerns all of `HIVE_HOME`: any open hive, or only the options. */
+export type Home = Hive | HiveOptions;

@@ -2,10 +2,29 @@
 export { HiveError, InputError } from '../domain/errors.js';
 export type { Report } from '../domain/queen/report.js';
 export { postToBoard, readBoard } from './swarms/board.js';
+export { backup, restore } from './setup/backups.js';
+export { forget } from './setup/forget.js';
 export { cleanup } from './setup/cleanup.js';
-export { cancelIssue, finalizeIssue, overrideIssue, pause, rejectIssue, resume, retryIssue, tell } from './issues/control.js';
+export {
+  cancelIssue,
+  finalizeIssue,
+  overrideIssue,
+  pause,
+  rejectIssue,
+  resume,
+  retryIssue,
+  tell,
+} from './issues/control.js';
 export { doctor } from './setup/doctor.js';
-export { abdicate, addDirective, holdVote, listDirectives, mode, revokeDirective, showVote } from './queen/governance.js';
+export {
+  abdicate,
+  addDirective,
+  holdVote,
+  listDirectives,
+  mode,
+  revokeDirective,
+  showVote,
+} from './queen/governance.js';
 export { openHive, type Hive, type HiveOptions } from './hive.js';
 export { init } from './setup/init.js';
 export { listAgents, metrics, notesMetrics, report } from './agents/insight.js';

@@ -3,17 +3,16 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { HiveError, InputError } from '../domain/errors.js';
 import { flag } from '../domain/fields.js';
 import { liveRuns } from '../ledger/agents/runs.js';
+import { unlessLost } from '../ledger/database.js';
 import { retryHeldWork } from '../ledger/holds.js';
-import type { Ledger } from '../ledger/ledger.js';
-import { getProject, listProjects, setDispatching } from '../ledger/projects.js';
-import type { ProjectLocation } from '../system/project.js';
+import { getProject, setDispatching } from '../ledger/projects.js';
 import { ensureWorker, runInForeground, stopWorker } from '../workers/control.js';
 import { configStamp } from '../workers/files/config.js';
-import { findHiveHome, openLedger, repositoryProblem } from '../workers/project.js';
+import { allProjects, findHiveHome, openKnownProject, repositoryProblem } from '../workers/project.js';
 import { stopServerIfUnused } from '../workers/temporal/server-record.js';
 import { runningWorker } from '../workers/worker-record.js';
 import { capability } from './capability.js';
-import type { Hive, HiveOptions } from './hive.js';
+import { Hive, type HiveOptions } from './hive.js';
 import { status } from './status.js';
 
 export const POLL_MS = 50;
@@ -65,32 +64,35 @@ export async function startInForeground(hive: Hive): Promise<undefined> {
   if (code !== 0) throw new HiveError(`The worker exited with code ${code}.`);
 }
 
-async function stopProject(location: ProjectLocation, ledger: Ledger, drain?: boolean): Promise<boolean> {
+/** Its processes are found without the ledger. */
+async function stopProject(hive: Hive, drain?: boolean): Promise<boolean> {
+  const { location } = hive;
+  const ledger = unlessLost(() => hive.ledger);
   const wasRunning = runningWorker(location) !== undefined;
-  if (drain) setDispatching(ledger, false);
-  while (drain && runningWorker(location) && liveRuns(ledger).some(({ state }) => state === 'running'))
-    await sleep(POLL_MS);
+  if (drain && ledger) {
+    unlessLost(() => setDispatching(ledger, false));
+    const isBusy = () => unlessLost(() => liveRuns(ledger).some(({ state }) => state === 'running'));
+    while (runningWorker(location) && isBusy()) await sleep(POLL_MS);
+  }
   return (await stopWorker(location, ledger)) || wasRunning;
 }
 
 /** Keeps all work for the next start. With `drain`, running agents finish first. */
-export const stop = capability({ drain: flag.optional() }, async ({ location, ledger }, { drain }) => {
-  return { stopped: (await stopProject(location, ledger, drain)) ? [location.root] : [] };
+export const stop = capability({ drain: flag.optional() }, async (hive, { drain }) => {
+  return { stopped: (await stopProject(hive, drain)) ? [hive.root] : [] };
 });
 
-export async function stopAll({ env = process.env, drain }: Pick<HiveOptions, 'env'> & { drain?: boolean } = {}) {
+export async function stopAll({
+  env = process.env,
+  say,
+  drain,
+}: Omit<HiveOptions, 'project'> & { drain?: boolean } = {}) {
   const hiveHome = findHiveHome(env);
-  const all = openLedger(hiveHome);
-  const stopping = listProjects(all).map(async ({ id, path }) => {
-    const ledger = Object.assign(openLedger(hiveHome), { project: id });
-    return (await stopProject({ hiveHome, project: id, root: path, gitDir: '' }, ledger, drain).finally(() =>
-      ledger.close(),
-    ))
-      ? [path]
-      : [];
+  const stopping = allProjects(hiveHome).map(async (location) => {
+    const hive = new Hive({ env, say }, openKnownProject(location));
+    return (await stopProject(hive, drain).finally(() => hive.close())) ? [location.root] : [];
   });
   const stopped = (await Promise.all(stopping)).flat();
-  all.close();
   await stopServerIfUnused(hiveHome);
   return { stopped };
 }

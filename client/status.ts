@@ -10,21 +10,23 @@ import { DAY, isoTime } from '../domain/time.js';
 import { listHosts } from '../ledger/agents/hosts.js';
 import { liveRuns } from '../ledger/agents/runs.js';
 import { projectSpend } from '../ledger/agents/usage.js';
+import { LedgerLost } from '../ledger/database.js';
 import { listEvents } from '../ledger/events.js';
 import { listHolds } from '../ledger/holds.js';
 import { countByStatus, getIssue, issuesAt, pausedIssueIds } from '../ledger/issues/issues.js';
 import { hiveState } from '../ledger/issues/state.js';
 import { listQueue, queueLength } from '../ledger/landing/queue.js';
-import type { Ledger } from '../ledger/ledger.js';
-import { getProject, listProjects } from '../ledger/projects.js';
+import { Ledger } from '../ledger/ledger.js';
+import { enterProject, getProject } from '../ledger/projects.js';
 import { plans } from '../ledger/queen/plans.js';
 import { lowDisk } from '../system/machine.js';
-import type { ProjectContext } from '../system/project.js';
+import type { ProjectContext, ProjectLocation } from '../system/project.js';
 import { configStamp } from '../workers/files/config.js';
-import { findHiveHome, openLedger } from '../workers/project.js';
-import { runningWorker } from '../workers/worker-record.js';
+import { isInPlace } from '../workers/project-record.js';
+import { allProjects, findHiveHome, openKnownProject } from '../workers/project.js';
+import { lastWorker, runningWorker } from '../workers/worker-record.js';
 import { capability, type ResultOf } from './capability.js';
-import { openHive, type HiveOptions } from './hive.js';
+import { Hive, type HiveOptions } from './hive.js';
 import { temporalOf } from './temporal-ui.js';
 
 const MOST_LISTED = 50;
@@ -122,19 +124,38 @@ export const status = capability({}, (hive) => {
 
 export type Status = ResultOf<typeof status>;
 
-/** Of every project in `HIVE_HOME` whose repository is still there. */
+/** What the project's processes show, over an empty ledger. */
+async function statusWithoutLedger(location: ProjectLocation, options: HiveOptions, lost: LedgerLost): Promise<Status> {
+  const ledger = new Ledger(':memory:');
+  enterProject(ledger, location.root, location.project);
+  const hive = new Hive(options, { location, ledger, notices: [] });
+  const found = await status(hive).finally(() => hive.close());
+  const wasKilled = !found.running && (lastWorker(location)?.state ?? 'stopped') !== 'stopped';
+  const orphans = wasKilled ? ['The worker was killed, and its agents may be left. `hive stop` ends them.'] : [];
+  return { ...found, attention: [lost.message, ...orphans] };
+}
+
+/** Of every project in `HIVE_HOME` whose repository is still there, or whose worker runs. */
 export async function statusOfAll(options: Omit<HiveOptions, 'project'> = {}): Promise<Status[]> {
-  const ledger = openLedger(findHiveHome(options.env ?? process.env));
-  const paths = listProjects(ledger).map(({ path }) => path);
-  ledger.close();
   const all = [];
-  for (const project of paths.filter(existsSync)) {
-    try {
-      const hive = openHive({ ...options, project });
-      all.push(await status(hive).finally(() => hive.close()));
-    } catch (error) {
-      options.say?.(`${project}: ${messageOf(error)}`);
+  for (const location of allProjects(findHiveHome(options.env ?? process.env))) {
+    const { root, gitDir, project } = location;
+    if (!(gitDir ? isInPlace(location) : existsSync(root)) && !runningWorker(location)) {
+      options.say?.(
+        `The repository has left ${root}. Run hive where it is now, or \`hive forget --project ${project}\`.`,
+      );
+      continue;
     }
+    const inRoot = { ...options, project: root };
+    const hive = new Hive(inRoot, openKnownProject(location));
+    const found = await status(hive)
+      .catch((error: unknown) => {
+        if (error instanceof LedgerLost) return statusWithoutLedger(location, inRoot, error);
+        throw error;
+      })
+      .catch((error: unknown) => void options.say?.(`${root}: ${messageOf(error)}`))
+      .finally(() => hive.close());
+    if (found) all.push(found);
   }
   return all;
 }

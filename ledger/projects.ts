@@ -35,20 +35,44 @@ export function listProjects(ledger: Ledger): Project[] {
   return ledger.all(projectRow, 'SELECT * FROM projects ORDER BY path');
 }
 
-/** The id is partly random, so that two installations with a repository at the same path can share one Temporal server. */
-export function enterProject(ledger: Ledger, path: string): void {
-  const find = () => ledger.column(column.text, 'SELECT id FROM projects WHERE path = :path', { path })[0];
-  if (!find()) {
-    const name =
-      basename(path)
-        .toLowerCase()
-        .match(/[a-z0-9]+/g)
-        ?.join('-')
-        .slice(0, 30) ?? 'project';
-    const id = newId(name, (id) => ledger.count('SELECT 1 FROM projects WHERE id = :id', { id }) > 0);
-    ledger.run('INSERT OR IGNORE INTO projects (id, path) VALUES (:id, :path)', { id, path });
-  }
-  ledger.project = find()!;
+export const projectAt = (ledger: Ledger, path: string): string | undefined =>
+  ledger.column(column.text, 'SELECT id FROM projects WHERE path = :path', { path })[0];
+
+const hasProject = (ledger: Ledger, id: string) => ledger.count('SELECT 1 FROM projects WHERE id = :id', { id }) > 0;
+
+/** Partly random, so that two installations with a repository at the same path can share one Temporal server. */
+function newProjectId(ledger: Ledger, path: string): string {
+  const words = basename(path)
+    .toLowerCase()
+    .match(/[a-z0-9]+/g);
+  return newId(words?.join('-').slice(0, 30) ?? 'project', (id) => hasProject(ledger, id));
+}
+
+/** Makes this the view of the project `id`, which is now at `path`. Null is a new one. `onAdded` follows its first row. */
+export function enterProject(ledger: Ledger, path: string, id = projectAt(ledger, path) ?? null, onAdded?: () => void) {
+  ledger.project = id ?? newProjectId(ledger, path);
+  if (projectAt(ledger, path) === ledger.project) return;
+  ledger.transaction(() => {
+    const isNew = !hasProject(ledger, ledger.project);
+    // Paths are unique, and the project that was here has left.
+    ledger.run("UPDATE projects SET path = path || ' (' || id || ')' WHERE path = :path AND id != :project", { path });
+    ledger.run('INSERT INTO projects (id, path) VALUES (:project, :path) ON CONFLICT (id) DO UPDATE SET path = :path', {
+      path,
+    });
+    if (isNew) onAdded?.();
+  });
+}
+
+/** Deletes all that the ledger has of the project. A person's preferences belong to no project, and stay. */
+export function deleteProject(ledger: Ledger): void {
+  const tables = `SELECT tables.name FROM sqlite_schema tables, pragma_table_info(tables.name) columns
+    WHERE tables.type = 'table' AND columns.name = 'project'`;
+  ledger.transaction(() => {
+    ledger.run('DELETE FROM dependencies WHERE issue IN (SELECT id FROM issues WHERE project = :project)');
+    ledger.run('DELETE FROM note_words WHERE rowid IN (SELECT id FROM notes WHERE project = :project)');
+    for (const table of ledger.column(column.text, tables)) ledger.run(`DELETE FROM ${table} WHERE project = :project`);
+    ledger.run('DELETE FROM projects WHERE id = :project');
+  });
 }
 
 export function changeProject(ledger: Ledger, changes: Partial<Project>): void {

@@ -7,7 +7,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { HiveError, InputError } from '../domain/errors.js';
 import { limits } from '../domain/limits.js';
 import { SECOND } from '../domain/time.js';
-import type { Ledger } from '../ledger/ledger.js';
+import { unlessLost } from '../ledger/database.js';
+import { Ledger } from '../ledger/ledger.js';
 import { setDispatching } from '../ledger/projects.js';
 import { withoutRepository } from '../system/git/environment.js';
 import { endProcess } from '../system/processes/identity.js';
@@ -25,6 +26,8 @@ const NODE_FLAGS = ['--max-semi-space-size=8', '--heap-growing-percent=40'];
 
 export interface Launch {
   held: boolean;
+  /** It takes over from a worker whose repository has moved, unless the hive was stopped meanwhile. */
+  successor?: boolean;
   env: NodeJS.ProcessEnv;
   say: (text: string) => void;
 }
@@ -36,8 +39,13 @@ function openLog(location: ProjectLocation): number {
   return openSync(file, 'a');
 }
 
-function spawnWorker(location: ProjectLocation, { held, env }: Launch, output: number | 'inherit'): ChildProcess {
-  const args = [...NODE_FLAGS, join(packageRoot, 'dist', 'worker.js'), location.root, ...(held ? ['--held'] : [])];
+function spawnWorker(
+  location: ProjectLocation,
+  { held, successor, env }: Launch,
+  output: number | 'inherit',
+): ChildProcess {
+  const flags = [...(held ? ['--held'] : []), ...(successor ? ['--successor'] : [])];
+  const args = [...NODE_FLAGS, join(packageRoot, 'dist', 'worker.js'), location.root, ...flags];
   return spawn(process.execPath, args, {
     cwd: location.root,
     env: { ...withoutRepository(env), HIVE_HOME: location.hiveHome },
@@ -47,7 +55,7 @@ function spawnWorker(location: ProjectLocation, { held, env }: Launch, output: n
 }
 
 /** False if another worker got the project's lock first. */
-async function launch(location: ProjectLocation, how: Launch): Promise<boolean> {
+export async function launch(location: ProjectLocation, how: Launch): Promise<boolean> {
   const log = openLog(location);
   const child = spawnWorker(location, how, log);
   closeSync(log);
@@ -88,7 +96,7 @@ export async function runInForeground(location: ProjectLocation, how: Launch): P
 }
 
 /** Also ends what a killed worker left. Tells whether one was running. */
-export async function stopWorker(location: ProjectLocation, ledger: Ledger): Promise<boolean> {
+export async function stopWorker(location: ProjectLocation, ledger?: Ledger): Promise<boolean> {
   let [wasRunning, unlock]: [boolean, (() => void)?] = [false];
   for (; !(unlock = tryLock(workerPath(location, 'worker.lock'))); await sleep(20)) {
     const worker = runningWorker(location);
@@ -97,8 +105,8 @@ export async function stopWorker(location: ProjectLocation, ledger: Ledger): Pro
   }
   try {
     const { endLeftovers } = await import('./leftovers.js');
-    await endLeftovers(location, ledger);
-    setDispatching(ledger, false);
+    await endLeftovers(location, ledger ?? new Ledger(':memory:'));
+    if (ledger) unlessLost(() => setDispatching(ledger, false));
   } finally {
     unlock();
     await stopServerIfUnused(location.hiveHome);

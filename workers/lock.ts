@@ -27,6 +27,17 @@ export function tryLock(file: string): (() => void) | undefined {
   };
 }
 
+/** For work that never waits, so that the next in line need not sleep. */
+export function withBriefLock<T>(file: string, work: () => T): T {
+  let unlock;
+  while (!unlock) unlock = tryLock(file);
+  try {
+    return work();
+  } finally {
+    unlock();
+  }
+}
+
 export async function withLock<T>(file: string, work: () => Promise<T>): Promise<T> {
   let unlock;
   while (!(unlock = tryLock(file))) await sleep(50);

@@ -1,33 +1,19 @@
-// Finds the project that a folder belongs to. Every command starts here, so git is called without a library to load.
-import { spawnSync } from 'node:child_process';
-import { existsSync, mkdirSync, realpathSync, statSync } from 'node:fs';
+// Opens the project that a folder belongs to: finds it, follows it if it has moved, and opens the ledger.
+import { existsSync, mkdirSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { basename, dirname, join, resolve } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import type { Config } from '../domain/config.js';
-import { HiveError, InputError } from '../domain/errors.js';
+import { wayBack } from '../ledger/backups.js';
+import { markBehind } from '../ledger/behind.js';
+import { LedgerLost, unlessLost } from '../ledger/database.js';
 import { Ledger } from '../ledger/ledger.js';
-import { changeProject, enterProject, getProject } from '../ledger/projects.js';
-import { withoutRepository } from '../system/git/environment.js';
+import { changeProject, enterProject, getProject, listProjects, projectAt } from '../ledger/projects.js';
 import type { ProjectContext, ProjectLocation } from '../system/project.js';
-
-const OLDEST_GIT = [2, 38];
-
-function runGit(cwd: string, args: string[]) {
-  const result = spawnSync('git', args, {
-    cwd,
-    env: { ...withoutRepository(process.env), LC_ALL: 'C' },
-    encoding: 'utf8',
-  });
-  if (result.error)
-    throw new HiveError(`git cannot be run (${result.error.message}). Install git, and put it on PATH.`);
-  return result;
-}
-
-/** What git prints, or nothing if it fails. */
-function askGit(cwd: string, ...args: string[]): string | undefined {
-  const { status, stdout } = runGit(cwd, args);
-  return status === 0 ? stdout.replace(/\n$/, '') : undefined;
-}
+import { withBriefLock } from './lock.js';
+import { isInPlace, lastLocation, projectFolders, projectsOf, recordLocation } from './project-record.js';
+import { relinkWorktrees } from './relink.js';
+import { askGit, findCheckout, findRepository, OLDEST_GIT, type FoundRepository } from './repository.js';
+import { lastWorker } from './worker-record.js';
 
 export function findHiveHome(env: NodeJS.ProcessEnv): string {
   const hiveHome = resolve(env.HIVE_HOME || join(env.HOME || homedir(), '.hive'));
@@ -35,40 +21,124 @@ export function findHiveHome(env: NodeJS.ProcessEnv): string {
   return realpathSync(hiveHome);
 }
 
-/** The user's own checkout, from whichever of its subfolders or linked worktrees. */
-function findRepository(folder: string): Pick<ProjectLocation, 'root' | 'gitDir'> {
-  if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory())
-    throw new InputError(`There is no folder ${folder}.`);
-  const { status, stdout, stderr } = runGit(folder, [
-    'rev-parse',
-    '--path-format=absolute',
-    '--git-common-dir',
-    '--git-dir',
-    '--show-toplevel',
-  ]);
-  if (status !== 0) {
-    if (!stderr.includes('not a git repository')) throw new InputError(`git refuses ${folder}: ${stderr.trim()}`);
-    throw new InputError(`${folder} is not in a git repository. Run \`git init\` there, or name one with --project.`);
+export const ledgerFile = (hiveHome: string) => join(hiveHome, 'ledger.db');
+
+/** Held while the ledger's file is made or replaced. */
+export const withLedgerFile = <T>(hiveHome: string, work: () => T) =>
+  withBriefLock(join(hiveHome, 'ledger.lock'), work);
+
+export function openLedger(hiveHome: string): Ledger {
+  const file = ledgerFile(hiveHome);
+  if (!existsSync(file)) {
+    withLedgerFile(hiveHome, () => {
+      if (existsSync(file)) return;
+      // A process may still be writing to the log of a deleted ledger, which SQLite would take for the new one's.
+      for (const end of ['-wal', '-shm']) rmSync(file + end, { force: true });
+      writeFileSync(file, '');
+    });
   }
-  const [gitDir = '', ownDir, top = ''] = stdout.trimEnd().split('\n');
-  if (!existsSync(gitDir)) throw new InputError(`Hive needs git ${OLDEST_GIT.join('.')} or later. Upgrade git.`);
-  if (ownDir === gitDir) return { root: top, gitDir };
-  if (basename(gitDir) === '.git') return { root: dirname(gitDir), gitDir };
-  // A submodule says where its checkout is. The worktrees of a bare repository have no first among them.
-  const checkout = askGit(folder, 'config', '--file', join(gitDir, 'config'), 'core.worktree');
-  return { root: checkout ? resolve(gitDir, checkout) : top, gitDir };
+  return new Ledger(file);
 }
 
-export const openLedger = (hiveHome: string) => new Ledger(join(hiveHome, 'ledger.db'));
+export interface OpenProject {
+  location: ProjectLocation;
+  /** It throws when it is asked for and lost, so that what needs no ledger still works. */
+  readonly ledger: Ledger;
+  /** What the user should be told. */
+  notices: string[];
+}
 
-export function openProject(folder: string, env: NodeJS.ProcessEnv): { location: ProjectLocation; ledger: Ledger } {
-  const repository = findRepository(resolve(folder));
-  const hiveHome = findHiveHome(env);
+/** A project that has been opened before, wherever its repository now is. */
+export function openKnownProject(location: ProjectLocation): OpenProject {
+  const notices: string[] = [];
+  try {
+    const ledger = openLedger(location.hiveHome);
+    // Another repository may have taken the path of one that has left.
+    const path = isInPlace(location) ? undefined : listProjects(ledger).find(({ id }) => id === location.project)?.path;
+    enterProject(ledger, path ?? location.root, location.project, () => {
+      markBehind(ledger);
+      notices.push(`The ledger ${ledger.file} has lost ${location.root}, which begins empty. ${wayBack(ledger.file)}`);
+    });
+    return { location, ledger, notices };
+  } catch (error) {
+    if (!(error instanceof LedgerLost)) throw error;
+    return {
+      location,
+      notices,
+      get ledger(): never {
+        throw error;
+      },
+    };
+  }
+}
+
+function followProject(last: ProjectLocation, found: FoundRepository): OpenProject {
+  const location = { ...last, gitDir: found.gitDir, root: findCheckout(found, last.hiveHome, last.root) };
+  if (last.gitDir !== location.gitDir) relinkWorktrees(last, location);
+  recordLocation(location, last);
+  const opened = openKnownProject(location);
+  if (last.root !== location.root) opened.notices.push(`The project has moved from ${last.root} to ${location.root}.`);
+  return opened;
+}
+
+/** The project that the ledger has at a path, and that has no record: one of 0.1.0, or from another machine's backup. */
+function unrecordedAt(ledger: Ledger, path?: string): string | undefined {
+  const project = path && projectAt(ledger, path);
+  return project && !lastLocation(dirname(ledger.file), project) ? project : undefined;
+}
+
+function registerProject(hiveHome: string, found: FoundRepository): OpenProject {
+  const { gitDir, top } = found;
   const ledger = openLedger(hiveHome);
-  enterProject(ledger, repository.root);
-  const target_branch = getProject(ledger).target_branch ? undefined : defaultBranch(repository.root);
-  if (target_branch) changeProject(ledger, { target_branch });
-  return { location: { hiveHome, project: ledger.project, ...repository }, ledger };
+  const root = findCheckout(found, hiveHome, unrecordedAt(ledger, top) && top);
+  // Two first commands may meet here.
+  return ledger.transaction(() => {
+    const first = projectsOf(hiveHome, gitDir).find((other) => other.root === root)?.project;
+    // 0.1.0 took the folder around a bare repository for its checkout.
+    const known = first ?? unrecordedAt(ledger, root) ?? unrecordedAt(ledger, gitDir.replace(/\/\.git$/, ''));
+    const former = known ? undefined : projectAt(ledger, root);
+    enterProject(ledger, root, known ?? null);
+    const location = { hiveHome, project: ledger.project, root, gitDir };
+    recordLocation(location);
+    const notice = `${root} holds another repository than before, and so is a new project. The one that was here, ${former}, goes on when hive is run where it has moved.`;
+    return { location, ledger, notices: former ? [notice] : [] };
+  });
+}
+
+/** Of a repository's projects, the one that is meant in this worktree. */
+function meantProject(hiveHome: string, { gitDir, top, isMain }: FoundRepository): ProjectLocation | undefined {
+  const known = projectsOf(hiveHome, gitDir);
+  const own = known.find(({ root }) => root === top);
+  if (own || isMain || known.length === 0) return own ?? known[0];
+  // To 0.1.0 each worktree of a bare repository was a project, and its issues must stay within reach.
+  const ledger = unlessLost(() => openLedger(hiveHome));
+  const isItsOwn = ledger && unlessLost(() => unrecordedAt(ledger, top));
+  ledger?.close();
+  return isItsOwn ? undefined : known[0];
+}
+
+export function openProject(folder: string, env: NodeJS.ProcessEnv): OpenProject {
+  const found = findRepository(resolve(folder));
+  const hiveHome = findHiveHome(env);
+  const last = meantProject(hiveHome, found);
+  const opened = last ? followProject(last, found) : registerProject(hiveHome, found);
+  unlessLost(() => {
+    const target_branch = getProject(opened.ledger).target_branch ? undefined : defaultBranch(opened.location.root);
+    if (target_branch) changeProject(opened.ledger, { target_branch });
+  });
+  return opened;
+}
+
+/** Every project of a `HIVE_HOME`, whether or not the ledger can be read. One of 0.1.0 has no `gitDir` yet. */
+export function allProjects(hiveHome: string): ProjectLocation[] {
+  const ledger = unlessLost(() => openLedger(hiveHome));
+  const rows = (ledger && unlessLost(() => listProjects(ledger))) ?? [];
+  ledger?.close();
+  const paths = new Map(rows.map(({ id, path }) => [id, path]));
+  return [...new Set([...paths.keys(), ...projectFolders(hiveHome)])].flatMap((project) => {
+    const root = paths.get(project) ?? (lastWorker({ hiveHome, project }) && project);
+    return lastLocation(hiveHome, project) ?? (root ? { hiveHome, project, root, gitDir: '' } : []);
+  });
 }
 
 const hasBranch = (root: string, name: string) =>

@@ -1,13 +1,23 @@
-import { ScheduleAlreadyRunning, type Client, type ScheduleOptions } from '@temporalio/client';
+import { ScheduleAlreadyRunning, ScheduleNotFoundError, type Client, type ScheduleOptions } from '@temporalio/client';
 import { homeQueue } from '../domain/names.js';
 import type { ProjectContext } from '../system/project.js';
+
+const scheduleOf = (project: string) => `${project}/report`;
+
+export async function deleteSchedule({ project }: ProjectContext, client: Client): Promise<void> {
+  try {
+    await client.schedule.getHandle(scheduleOf(project)).delete();
+  } catch (error) {
+    if (!(error instanceof ScheduleNotFoundError)) throw error;
+  }
+}
 
 /** The Temporal Schedule that makes the report. Gives the function that pauses it or lets it tick. */
 export function reportSchedule(
   { project, settings }: ProjectContext,
   client: Client,
 ): (ticking: boolean) => Promise<void> {
-  const scheduleId = `${project}/report`;
+  const scheduleId = scheduleOf(project);
   const options = {
     spec: { intervals: [{ every: Math.max(1000, settings.report_interval) }] },
     action: {

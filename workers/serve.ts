@@ -7,18 +7,19 @@ import { repairDrift } from '../activities/drift.js';
 import { reportingFaults } from '../activities/faults.js';
 import { homeActivities } from '../activities/index.js';
 import type { Services } from '../activities/services.js';
-import { SECOND } from '../domain/time.js';
+import { HOUR, SECOND } from '../domain/time.js';
 import { announce } from '../ledger/announcements.js';
 import { retryHeldWork } from '../ledger/holds.js';
 import { hasUnfinishedIssues } from '../ledger/issues/issues.js';
 import { getProject, setDispatching } from '../ledger/projects.js';
 import { every, ledgerChanges, repeat } from './loops.js';
 import { deliverOutbox } from './outbox.js';
-import { HOME_IDENTITY, reclaimActivities } from './recovery.js';
+import { catchUpIfBehind, HOME_IDENTITY, reclaimActivities } from './recovery.js';
 import { reportSchedule } from './report-schedule.js';
 import { prepareNamespace, type Temporal } from './temporal/connection.js';
 import { agentPoller, homePoller } from './temporal/pollers.js';
 import { serverKeeper } from './temporal/server.js';
+import { keepUp } from './upkeep.js';
 
 const DRIFT_CHECK_MS = 5 * SECOND;
 /** How long a stop waits for activities to report to a server that may be gone. */
@@ -41,6 +42,7 @@ export async function serve(services: Services, temporal: Temporal, options: Ser
   const { context, ledger } = services;
   const { client } = temporal;
   const { signal } = options;
+  await catchUpIfBehind(services, client);
   setDispatching(ledger, !options.held);
   retryHeldWork(ledger);
 
@@ -80,6 +82,7 @@ export async function serve(services: Services, temporal: Temporal, options: Ser
     void repeat('restart Temporal', signal, every(SECOND / 2, signal), keepServer);
   }
   if (!signal.aborted) options.onReady();
+  void repeat('keep up', signal, every(HOUR, signal), () => keepUp(context, ledger));
 
   await Promise.race([polling, signal.aborted || once(signal, 'abort')]);
   options.onStopping();

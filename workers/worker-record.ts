@@ -1,10 +1,9 @@
 // The file in which a project's worker says who it is. Only the holder of the project's lock writes it.
-import { existsSync, readdirSync } from 'node:fs';
-import { join } from 'node:path';
 import type { Config } from '../domain/config.js';
 import { readJson } from '../system/files.js';
 import { isAlive, type Identity } from '../system/processes/identity.js';
 import { projectPath, type ProjectLocation } from '../system/project.js';
+import { projectFolders } from './project-record.js';
 import type { Endpoint } from './temporal/server-record.js';
 
 export interface WorkerRecord extends Identity {
@@ -20,7 +19,7 @@ type Where = Pick<ProjectLocation, 'hiveHome' | 'project'>;
 export const workerPath = (where: Where, file: 'worker.json' | 'worker.lock' | 'worker.log') =>
   projectPath(where, file);
 
-const lastWorker = (where: Where) => readJson<WorkerRecord>(workerPath(where, 'worker.json'));
+export const lastWorker = (where: Where) => readJson<WorkerRecord>(workerPath(where, 'worker.json'));
 
 export function runningWorker(where: Where): WorkerRecord | undefined {
   const worker = lastWorker(where);
@@ -28,8 +27,7 @@ export function runningWorker(where: Where): WorkerRecord | undefined {
 }
 
 export function runningWorkers(hiveHome: string): WorkerRecord[] {
-  const projects = existsSync(join(hiveHome, 'projects')) ? readdirSync(join(hiveHome, 'projects')) : [];
-  return projects.flatMap((project) => runningWorker({ hiveHome, project }) ?? []);
+  return projectFolders(hiveHome).flatMap((project) => runningWorker({ hiveHome, project }) ?? []);
 }
 
 /** The addresses of webhooks are secrets, and a command that notifies often holds one. */

@@ -3,7 +3,7 @@ import { executeRun } from '../activities/agents/execute.js';
 import { isQuiet } from '../activities/quiet.js';
 import { HiveError } from '../domain/errors.js';
 import { SECOND } from '../domain/time.js';
-import type { Ledger } from '../ledger/ledger.js';
+import { Ledger } from '../ledger/ledger.js';
 import { getProject } from '../ledger/projects.js';
 import { writeJson } from '../system/files.js';
 import { runGitWith } from '../system/git/git.js';
@@ -20,9 +20,14 @@ import { connect } from './temporal/connection.js';
 import { installRuntime } from './temporal/pollers.js';
 import { endpointOf, stopServerIfUnused } from './temporal/server-record.js';
 import { ensureServer } from './temporal/server.js';
+import { watchProject } from './watch.js';
 import { withoutSecrets, workerPath, type WorkerRecord } from './worker-record.js';
 
-export type WorkerOptions = Pick<ServeOptions, 'held' | 'say' | 'onReady'> & { stop: AbortController };
+export type WorkerOptions = Pick<ServeOptions, 'held' | 'say' | 'onReady'> & {
+  stop: AbortController;
+  /** See `Launch`. */
+  successor?: boolean;
+};
 
 type Publish = (changes: Partial<WorkerRecord>) => void;
 
@@ -37,10 +42,14 @@ function leaveIfIdle(context: ProjectContext, ledger: Ledger, publish: Publish, 
 
 export class WorkerRunsAlready extends HiveError {}
 
-/** Resolves when the worker has stopped. Its process must then exit, which frees the project's lock. */
+/**
+ * Resolves when the worker has stopped. Its process must then exit, which frees the project's lock. If it stopped
+ * because its repository has moved or its ledger is lost, it throws that instead, and frees the lock for another.
+ */
 export async function runWorker(context: ProjectContext, ledger: Ledger, { stop, ...options }: WorkerOptions) {
-  if (!tryLock(workerPath(context, 'worker.lock')))
-    throw new WorkerRunsAlready('This project has a worker already. `hive stop` ends it.');
+  const unlock = tryLock(workerPath(context, 'worker.lock'));
+  if (!unlock) throw new WorkerRunsAlready('This project has a worker already. `hive stop` ends it.');
+  if (options.successor && !getProject(ledger).dispatching) return;
   const record: WorkerRecord = {
     ...identify(process.pid),
     state: 'starting',
@@ -51,6 +60,7 @@ export async function runWorker(context: ProjectContext, ledger: Ledger, { stop,
   publish({});
 
   const { signal } = stop;
+  const watch = watchProject(context, ledger, stop);
   let git;
   try {
     const server = context.settings.temporal_external ? undefined : ensureServer(context, options.say).then(endpointOf);
@@ -70,11 +80,17 @@ export async function runWorker(context: ProjectContext, ledger: Ledger, { stop,
       },
       onStopping: () => publish({ state: 'stopping' }),
     });
+  } catch (error) {
+    if (!watch.problem()) throw error;
   } finally {
     stop.abort();
     git?.stop();
-    await endLeftovers(context, ledger);
+    await endLeftovers(context, watch.problem() ? new Ledger(':memory:') : ledger);
     publish({ state: 'stopped' });
     await stopServerIfUnused(context.hiveHome);
   }
+  const problem = watch.problem();
+  if (!problem) return;
+  unlock();
+  throw problem;
 }

@@ -7,6 +7,7 @@ import { flag } from '../../domain/fields.js';
 import { firstLine } from '../../domain/text.js';
 import { isoTime } from '../../domain/time.js';
 import { listBackups } from '../../ledger/backups.js';
+import { unlessLost } from '../../ledger/database.js';
 import { listHolds, retryHeldWork } from '../../ledger/holds.js';
 import { getProject } from '../../ledger/projects.js';
 import { lowDisk } from '../../system/machine.js';
@@ -127,7 +128,9 @@ function checksFor(
 /** With `fix` it installs Temporal, ends what a killed worker left, and tries held work again. */
 export const doctor = capability({ fix: flag.optional() }, async (hive, { fix }) => {
   const checks: Check[] = [];
-  for (const [name, check] of Object.entries(checksFor(hive, hive.newContext(), fix))) {
+  const context = unlessLost(() => hive.newContext());
+  const all = context ? checksFor(hive, context, fix) : { ledger: () => checkLedger(hive) };
+  for (const [name, check] of Object.entries(all)) {
     try {
       checks.push({ name, ...(await check()) });
     } catch (error) {

@@ -19,6 +19,7 @@ const groups = [
   async () => (await import('./commands/swarms.js')).swarmCommands,
   async () => (await import('./commands/hosts.js')).hostCommands,
   async () => (await import('./commands/setup.js')).setupCommands,
+  async () => (await import('./commands/ledger.js')).ledgerCommands,
 ];
 
 /** Loading is most of a command's time, so it stops at the group that has the command which `args` name. */

@@ -46,7 +46,8 @@ export function runningCommands(program: Command): void {
     example: 'hive stop --drain',
     flags: { '--drain': 'let running agents finish first', ...all },
     urgent: true,
-    outside: ({ all, drain }: { all?: boolean; drain?: boolean }) => (all ? stopAll({ drain }) : undefined),
+    outside: ({ all, drain }: { all?: boolean; drain?: boolean }, { options }) =>
+      all ? stopAll({ ...options, drain }) : undefined,
     run: stop,
     print: ({ stopped }) => lines(stopped.map((path) => `Stopped ${path}.`)) || 'Nothing was running.',
   });

@@ -1,0 +1,33 @@
+// What may go once it is old. All that concerns an unfinished issue stays, since its next prompt is made from that.
+import { UNFINISHED } from './issues/issues.js';
+import type { Ledger } from './ledger.js';
+import { column } from './table.js';
+
+/** Others wait for the write lock while one batch goes. */
+const BATCH = 5000;
+
+const OPEN_ISSUES = `SELECT id FROM issues WHERE project = :project AND ${UNFINISHED}`;
+
+/**
+ * Gives how many went. The newest that was announced stays, and all after it: ids are then never given out again, and
+ * no notification is lost.
+ */
+export function deleteOldEvents(ledger: Ledger, before: number): number {
+  const sql = `DELETE FROM events WHERE id IN (
+    SELECT id FROM events WHERE project = :project AND at < :before
+      AND id < (SELECT announced FROM projects WHERE id = :project)
+      AND (issue IS NULL OR issue NOT IN (${OPEN_ISSUES}))
+      AND :project || '/notify/' || id NOT IN (SELECT workflow FROM errands)
+    LIMIT ${BATCH})`;
+  for (let total = 0; ;) {
+    const { changes } = ledger.run(sql, { before });
+    total += changes;
+    if (changes < BATCH) return total;
+  }
+}
+
+export const runsStillNeeded = (ledger: Ledger): string[] =>
+  ledger.column(
+    column.text,
+    `SELECT id FROM runs WHERE project = :project AND (state != 'ended' OR issue IN (${OPEN_ISSUES}))`,
+  );

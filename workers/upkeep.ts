@@ -1,0 +1,42 @@
+// What keeps HIVE_HOME safe and bounded: the daily backup, and the end of old logs.
+import { existsSync, readdirSync, rmSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { messageOf } from '../domain/errors.js';
+import { DAY } from '../domain/time.js';
+import { listBackups } from '../ledger/backups.js';
+import type { Ledger } from '../ledger/ledger.js';
+import { deleteOldEvents, runsStillNeeded } from '../ledger/retention.js';
+import { projectPath, runLog, type ProjectContext } from '../system/project.js';
+
+function backUpDaily(ledger: Ledger): void {
+  const [newest] = listBackups(ledger.file, 'daily');
+  // One from the future was made under a wrong clock.
+  if (!newest || Math.abs(Date.now() - newest.at) >= DAY) ledger.backUp('daily');
+}
+
+function deleteOldLogs(context: ProjectContext, ledger: Ledger): void {
+  const [before, folder] = [Date.now() - context.settings.keep_logs_for, projectPath(context, 'logs')];
+  deleteOldEvents(ledger, before);
+  const needed = new Set(runsStillNeeded(ledger).map((run) => runLog(context, run)));
+  for (const name of existsSync(folder) ? readdirSync(folder, { recursive: true, encoding: 'utf8' }) : []) {
+    const file = join(folder, name);
+    const stats = statSync(file, { throwIfNoEntry: false });
+    if (stats?.isFile() && stats.mtimeMs < before && !needed.has(file.replace(/\.1$/, '')))
+      rmSync(file, { force: true });
+  }
+}
+
+/** A chore that fails waits for the next round, since to try at once would only fill the disk again. */
+export function keepUp(context: ProjectContext, ledger: Ledger): void {
+  const chores = {
+    'back up the ledger': () => backUpDaily(ledger),
+    'delete old logs': () => deleteOldLogs(context, ledger),
+  };
+  for (const [name, chore] of Object.entries(chores)) {
+    try {
+      chore();
+    } catch (error) {
+      console.warn(`Could not ${name}: ${messageOf(error)}`);
+    }
+  }
+}
