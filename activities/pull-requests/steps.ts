@@ -1,5 +1,5 @@
 // Carries out the watcher's steps. Each is safe to repeat, so the ledger learns of a write only after the forge has it.
-import type { IssueState } from '../../domain/issues/issue.js';
+import { isOnForge, type IssueState } from '../../domain/issues/issue.js';
 import { safeToPost } from '../../domain/landing/forge-text.js';
 import type { PullRequest } from '../../domain/pull-requests/pull-request.js';
 import type { WatcherStep } from '../../domain/pull-requests/steps.js';
@@ -22,7 +22,7 @@ export function watcherSteps(services: Services, forge: Forge, issue: IssueState
 
   async function open(): Promise<void> {
     change({ isRequested: true });
-    const draft = issue.type === 'epic' && !(issue.stage === 'merge' && progress.onForge);
+    const draft = issue.type === 'epic' && !isOnForge(issue);
     const rules = await forge.access(base);
     const opened = await forge.open({ branch, base, draft, ...text() });
     ledger.transaction(() => {

@@ -1,10 +1,12 @@
-import type { Issue } from '../../domain/issues/issue.js';
+import { pullRequestOwner, type Issue } from '../../domain/issues/issue.js';
 import { workflowId } from '../../domain/names.js';
+import { pullRequestJson } from '../../domain/pull-requests/pull-request.js';
 import { isoTime } from '../../domain/time.js';
 import { issueSpend } from '../../ledger/agents/usage.js';
 import { blockerIds } from '../../ledger/issues/dependencies.js';
 import { withEpics } from '../../ledger/issues/issues.js';
 import type { Ledger } from '../../ledger/ledger.js';
+import { findPullRequest } from '../../ledger/pull-requests/pull-requests.js';
 
 /** An issue as scripts get it. */
 export function issueJson(ledger: Ledger, issue: Issue) {
@@ -24,11 +26,14 @@ export function issueJson(ledger: Ledger, issue: Issue) {
     candidates,
     summary,
   } = issue;
+  const line = withEpics(ledger, issue);
+  const pullRequest = findPullRequest(ledger, pullRequestOwner(line));
   return {
     ...{ id, title, description, status, priority, type, parent },
     depends_on: blockerIds(ledger, id),
     ...{ tags, domain, paused, commit },
-    target_branch: withEpics(ledger, issue).find((one) => one.target_branch)?.target_branch ?? null,
+    target_branch: line.find((one) => one.target_branch)?.target_branch ?? null,
+    pull_request: pullRequest ? pullRequestJson(pullRequest) : null,
     workflow_id: workflowId(ledger.project, 'issue', id),
     ...issueSpend(ledger, id),
     agent: issue.progress.agent ?? issue.agent,

@@ -1,8 +1,9 @@
 // Finished work that has yet to land.
 import { InputError } from '../../domain/errors.js';
 import { flag, text } from '../../domain/fields.js';
-import type { Issue, IssueState } from '../../domain/issues/issue.js';
+import { isOnForge, type Issue, type IssueState } from '../../domain/issues/issue.js';
 import { whyWaiting } from '../../domain/issues/waiting.js';
+import { pullRequestJson } from '../../domain/pull-requests/pull-request.js';
 import { isoTime } from '../../domain/time.js';
 import { getIssue, issuesAt } from '../../ledger/issues/issues.js';
 import { hiveState, issueState } from '../../ledger/issues/state.js';
@@ -57,12 +58,13 @@ export const listMerges = capability({}, (hive) => {
     const { id, title, stage, entry, progress } = issue;
     const { queued_at = issue.updated_at, batch = null, landing } = entry ?? {};
     const wait = stage === 'review' ? undefined : whyWaiting(issue, state);
-    const inQueue = landing ? 'landing' : wait ? 'waiting' : batch ? 'testing' : 'queued';
+    const inQueue = isOnForge(issue) ? 'pull_request' : landing ? 'landing' : wait ? 'waiting' : batch ? 'testing' : 'queued';
     return {
       id,
       title,
       state: stage === 'mend' ? 'mending' : stage === 'review' ? 'review' : inQueue,
       batch,
+      pull_request: issue.pullRequest ? pullRequestJson(issue.pullRequest) : null,
       reason: (stage === 'mend' ? progress.problem?.reason : wait?.reason) ?? issue.reason,
       queued_at: isoTime(queued_at),
       age_seconds: Math.round((Date.now() - queued_at) / 1000),

@@ -181,6 +181,8 @@ export const ownsPullRequest = ({ id, pullRequest }: IssueState) => pullRequest?
 export const isRevising = (issue: IssueState) =>
   ownsPullRequest(issue) && (issue.progress.revision?.number ?? 0) > issue.pullRequest!.answered;
 
+export const isOnForge = ({ stage, progress }: Issue) => stage === 'merge' && progress.onForge === true;
+
 export const isQueued = ({ stage, progress }: Issue) => stage === 'merge' && !progress.onForge;
 
 /** An epic has stages of its own only once it has a pull request to see through. */

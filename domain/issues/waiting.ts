@@ -2,9 +2,9 @@
 import type { Mode, Wait } from '../config.js';
 import { branchHoldKey, type Hold, type HoldKey } from '../holds.js';
 import { workflowId } from '../names.js';
-import { nextStep, type PullRequestPolicy } from '../pull-requests/steps.js';
+import { pullRequestWait, type PullRequestPolicy } from '../pull-requests/steps.js';
 import { count, listSome } from '../text.js';
-import { CRITICAL, hasEnded, isIdleEpic, type Issue, type IssueState } from './issue.js';
+import { CRITICAL, hasEnded, isIdleEpic, isOnForge, type Issue, type IssueState } from './issue.js';
 
 /** All that the project as a whole has to say about it. */
 export interface HiveState {
@@ -49,9 +49,10 @@ export function whyWaiting(issue: IssueState, hive: HiveState): IssueWait | unde
   const base = issue.base ?? hive.target;
   // Past the point of no return, only trouble with the landing itself is left.
   if (issue.entry?.landing) return whyRefineryWaits(hive, base);
-  const wait = ownWait(issue) ?? whyHiveWaits(hive) ?? faultIn(hive, workflowId(hive.project, 'issue', issue.id));
+  const fault = faultIn(hive, workflowId(hive.project, 'issue', issue.id));
+  if (isOnForge(issue)) return ownWait(issue) ?? fault ?? whyPullRequestWaits(issue, hive);
+  const wait = ownWait(issue) ?? whyHiveWaits(hive) ?? fault;
   if (wait) return wait;
-  if (issue.stage === 'merge' && issue.progress.onForge) return whyPullRequestWaits(issue, hive);
   if (issue.stage === 'merge') return whyRefineryWaits(hive, base) ?? whyNotStacked(issue, hive, base);
   return (
     holdOn(hive, 'disk') ??
@@ -97,11 +98,8 @@ function whyNotBegun({ stage, priority, progress }: Issue, hive: HiveState, base
 }
 
 export function whyPullRequestWaits(issue: IssueState, hive: HiveState): Wait {
-  // That it is about to be read again changes nothing until the forge has answered.
-  const known = { ...issue, pullRequest: { ...issue.pullRequest!, stale: undefined } };
-  const step = nextStep(issue.pullRequest!.stale === 'checks' ? known : issue, hive.pullRequests, hive.now);
-  const own = step.kind === 'wait' ? step : { reason: 'Hive is attending to its pull request.', person: false };
-  return whyWatcherWaits(hive) ?? own;
+  const [own, held] = [pullRequestWait(issue, hive.pullRequests, hive.now), whyWatcherWaits(hive)];
+  return held && own.person ? { reason: `${own.reason} ${held.reason}`, person: true } : (held ?? own);
 }
 
 /** What keeps hive from reading or writing anything on the forge. */

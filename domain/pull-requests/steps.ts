@@ -1,6 +1,6 @@
 // A pull request's life: what is to happen next, given all that hive knows of it and of the issue that owns it.
 import type { Wait } from '../config.js';
-import { hasEnded, isRevising, type IssueState } from '../issues/issue.js';
+import { hasEnded, isOnForge, isRevising, waitsForPerson, type IssueState } from '../issues/issue.js';
 import type { PullRequestResult } from '../issues/moves.js';
 import { count, listSome } from '../text.js';
 import { checksState, failureKey } from './checks.js';
@@ -37,16 +37,28 @@ export function nextStep(issue: IssueState, policy: PullRequestPolicy, now: numb
   const step = watcherStep(issue, pullRequest);
   if (step) return { kind: 'watcher', step };
   const { stage, paused, progress } = issue;
-  if (stage !== 'merge' || paused || (!progress.onForge && !progress.merging)) return wait('It waits for its issue.');
+  if (stage !== 'merge' || paused || (!progress.onForge && !progress.merging)) return wait(whyWithIssue(issue));
   const next = answerToForge(issue, pullRequest, policy, now);
   if (progress.onForge) return next;
   const isStillReady = next.kind === 'requeued' && next.merging === progress.merging;
-  return isStillReady ? wait('It waits for its issue.') : { kind: 'watcher', step: 'withdraw' };
+  return isStillReady ? wait('It is approved, and is being tested before it merges.') : { kind: 'watcher', step: 'withdraw' };
+}
+
+function whyWithIssue({ children, paused, stage, status }: IssueState): string {
+  if (children.unfinished > 0) return `It is a draft until ${count(children.unfinished, 'more issue')} can land in it.`;
+  if (paused || waitsForPerson(stage)) return `Its issue is ${paused ? 'paused' : stage === 'review' ? 'held for review' : status}.`;
+  return stage === 'merge' ? 'The refinery is to test and push a change to it.' : 'An agent is working on it.';
+}
+
+/** In words. That it is about to be read again changes nothing, until the forge has answered. */
+export function pullRequestWait(issue: IssueState, policy: PullRequestPolicy, now: number): Wait {
+  const { stale, ...known } = issue.pullRequest!;
+  const step = nextStep(stale === 'checks' ? { ...issue, pullRequest: known } : issue, policy, now);
+  return step.kind === 'wait' ? step : { reason: 'Hive is attending to its pull request.', person: false };
 }
 
 function watcherStep(issue: IssueState, pullRequest: PullRequest): WatcherStep | undefined {
   const { forge, stale, isEscalated, isPublished, isRequested, replies } = pullRequest;
-  const isOnForge = issue.stage === 'merge' && issue.progress.onForge === true;
   if (hasEnded(issue.status)) {
     if (issue.status === 'canceled' && !forge && isRequested) return 'open';
     return issue.status === 'canceled' && forge?.state === 'open' ? 'close' : 'archive';
@@ -55,10 +67,10 @@ function watcherStep(issue: IssueState, pullRequest: PullRequest): WatcherStep |
   if (stale) return 'read';
   if (forge.state === 'merged') return issue.children.unfinished === 0 ? 'merged' : undefined;
   // Only a person's retry brings an issue back here from its escalation.
-  if (forge.state === 'closed') return !isEscalated ? 'closed' : isOnForge ? 'reopen' : undefined;
+  if (forge.state === 'closed') return !isEscalated ? 'closed' : isOnForge(issue) ? 'reopen' : undefined;
   if (isEscalated) return 'reopened';
   if (replies.length > 0) return 'reply';
-  if (!isOnForge) return undefined;
+  if (!isOnForge(issue)) return undefined;
   return !isPublished ? 'publish' : isRevising(issue) ? 'answer' : undefined;
 }
 

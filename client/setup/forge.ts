@@ -1,0 +1,21 @@
+// What `init` and `doctor` find out about the forge: which it is, the token, its rights, and the target's protection.
+import { forgeOptions } from '../../activities/pull-requests/forge.js';
+import { forgeNames } from '../../domain/landing/forge.js';
+import type { Settings } from '../../domain/settings.js';
+import { count, listSome } from '../../domain/text.js';
+import { openForge } from '../../system/forges/index.js';
+
+/** Throws an error that names what to set, if there is no forge or no token that works. */
+export async function inspectForge(root: string, settings: Settings, branch: string, env: NodeJS.ProcessEnv) {
+  const forge = await openForge(await forgeOptions({ root, settings }, env));
+  const { login, mayWrite, isProtected, requiredApprovals, requiredChecks = [] } = await forge.access(branch);
+  const needs = [
+    requiredApprovals && count(requiredApprovals, 'approval'),
+    requiredChecks.length > 0 && `the checks ${listSome(requiredChecks)}`,
+  ].filter(Boolean);
+  const protection = `${branch} is ${isProtected ? '' : 'not '}protected${needs[0] ? `, and a merge needs ${needs.join(' and ')}` : ''}`;
+  const problem = mayWrite
+    ? undefined
+    : `${login} may not push there. Use a token that may write, or push to a fork of your own with fork_remote.`;
+  return { kind: forge.kind, protected: isProtected, problem, text: `${forgeNames[forge.kind]}, as ${login}. ${protection}.` };
+}

@@ -1,0 +1,42 @@
+// A project that is a clone of a repository on a forge, whose main is protected, and that lands through pull requests.
+import { makeRepository } from './forges/index.js';
+import { gitProject } from './git-project.js';
+import { until } from './project.js';
+
+/** `repository` are the options of forges/repository.js. The rest is as for any project on real git. */
+export async function forgeProject({ kind, repository, settings, env, ...options } = {}) {
+  const forge = await makeRepository(kind, repository);
+  const shop = gitProject({
+    ...options,
+    commit: false,
+    env: { ...forge.env, ...env },
+    settings: { landing: 'pull-request', forge_poll_interval: '300ms', ...forge.settings, ...settings },
+  });
+  shop.git('remote', 'add', 'origin', forge.cloneUrl);
+  shop.git('pull', '--quiet', 'origin', 'main');
+
+  /** Waits until the issue waits for something with these words, and gives its pull request as the forge has it. */
+  async function waits(id, words) {
+    let issue;
+    await until(async () => (issue = await shop.show(id)).waiting_for?.includes(words)).catch(async () => {
+      const log = (await shop.events(undefined, id)).map(({ text }) => text).join('\n');
+      throw new Error(`${id} never waited for "${words}", but: ${issue.waiting_for}\n${log}\n${shop.workerLog()}`);
+    });
+    return pullRequestOf(id);
+  }
+
+  async function pullRequestOf(id) {
+    const { number } = (await shop.show(id)).pull_request ?? {};
+    return (await forge.pullRequests()).find((one) => one.number === number);
+  }
+
+  /** Waits until hive has pushed on top of this pull request's head, and gives the pull request. */
+  const pushedOver = ({ number, head }) =>
+    until(async () => (await forge.pullRequests()).find((one) => one.number === number && one.head !== head));
+
+  const replies = async (number) =>
+    (await forge.comments(number)).filter(({ author }) => author === 'hive').map(({ text }) => text);
+  const replied = (number, times) => until(async () => (await replies(number)).length >= times && replies(number));
+
+  return { shop, forge, waits, pullRequestOf, pushedOver, replies, replied };
+}
