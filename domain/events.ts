@@ -38,6 +38,7 @@ const wording = {
   revision: (e: { number: number }) => `revision ${e.number}: back to its agent, in the same attempt`,
   untested_merge: (e: { branch: string; commit: string }) =>
     `${sha(e.commit)} is not the tree that hive tested, so ${e.branch} is tested now`,
+  mended: (e: { commit: string; truncated: boolean }) => `mended as ${sha(e.commit)}`,
   finalized: (e: { commit: string | null }) => (e.commit ? `landed as ${sha(e.commit)}` : 'finalized'),
   epic_ended: (e: { title: string }) => `epic ended: ${shorten(e.title)}`,
   canceled: (e: { reason: string | null }) => `canceled${because(e.reason)}`,

@@ -18,6 +18,7 @@ import { readUserFile } from '../../workers/files/user-files.js';
 import { runningWorker } from '../../workers/worker-record.js';
 import { capability, id } from '../capability.js';
 import type { Hive } from '../hive.js';
+import { mendsOf, redRunsOf } from '../landing/setbacks.js';
 import { fileOnce, request_id } from '../requests.js';
 import { workflowUrl } from '../temporal-ui.js';
 import { issueJson } from './json.js';
@@ -88,6 +89,8 @@ export const showIssue = capability({ id }, (hive, { id }) => {
     reason: issue.reason,
     waiting_for: waitingFor(hive.context(), ledger, issue, runningWorker(location) !== undefined),
     attempts,
+    red_runs: redRunsOf(ledger, issue),
+    mends: mendsOf(ledger, issue),
     children: issues.childrenOf(ledger, issue.id).map(({ id, title, status }) => ({ id, title, status })),
     worktree: findWorktree(location, worktreeName(issue.id, issue.progress))?.path ?? null,
     temporal_url: attempts.length > 0 || issue.owner ? workflowUrl(hive, json.workflow_id) : null,

@@ -6,6 +6,7 @@ import { flag } from '../../domain/fields.js';
 import { getProject } from '../../ledger/projects.js';
 import { readExcerpt } from '../../system/files.js';
 import { capability } from '../capability.js';
+import { listGuarded } from '../landing/guard.js';
 
 interface Toolchain {
   test_command?: string;
@@ -38,7 +39,7 @@ const line = (key: string, value: unknown, example: string) =>
   value ? `${key} = ${JSON.stringify(value)}` : `# ${key} = ${example}`;
 
 /** A file that is there already is kept, unless `force` is set. */
-export const init = capability({ force: flag.optional() }, ({ root, ledger, env }, { force }) => {
+export const init = capability({ force: flag.optional() }, async ({ root, ledger, env }, { force }) => {
   const file = join(root, '.hive.toml');
   const agents = ['claude', 'codex'].filter((name) => which.sync(name, { path: env.PATH, nothrow: true }));
   const { test_command = null, setup_command = null } = findToolchain(root);
@@ -55,6 +56,9 @@ ${line('backend', agents.length > 1 ? agents : agents[0], '"claude"')}
 # Unset, all work is held for your review. "" lands work untested.
 ${line('test_command', test_command, '"make test"')}
 
+# Work that changes what that command runs, or deletes or skips tests, is held for your review.
+# guard_tests = true
+
 # Runs in each new worktree, and again when a lock file changes.
 ${line('setup_command', setup_command, '"make install"')}
 
@@ -66,5 +70,6 @@ sandbox = false
 `;
   const written = force === true || !existsSync(file);
   if (written) writeFileSync(file, content);
-  return { file, written, agents, test_command, setup_command, target_branch };
+  const guarded = await listGuarded(root, { test_command: test_command ?? undefined }, target_branch);
+  return { file, written, agents, test_command, setup_command, target_branch, guarded };
 });

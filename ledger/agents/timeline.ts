@@ -38,3 +38,13 @@ export function lastTestOutput(ledger: Ledger, issue: string): string | null {
     ORDER BY id DESC LIMIT 1`;
   return ledger.column(column.textOrNull, sql, { issue })[0] ?? null;
 }
+
+/** The failed test runs of commits that held the issue, oldest first. `after` is an event's id, and `until` a time. */
+export function redTestsOf(ledger: Ledger, issue: string, span: { after: number; until: number }) {
+  return selectEvents<'tested'>(
+    ledger,
+    `WHERE project = :project AND type = 'tested' AND id > :after AND at <= :until AND NOT data ->> '$.passed'
+       AND :issue IN (SELECT value FROM json_each(data, '$.issues')) ORDER BY id`,
+    { issue, ...span },
+  );
+}

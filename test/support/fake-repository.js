@@ -122,6 +122,17 @@ export class FakeRepository {
 
   forgetSetUp() {}
 
+  // A file's text is its own id.
+  trees = {
+    list: async (commit) =>
+      new Map(Object.entries(this.files(commit)).map(([path, id]) => [path, { id, mode: '100644', bytes: id.length }])),
+    read: async (ids) => ids,
+    carryOver: async (work, base) => {
+      const files = this.files(work.commit);
+      return this.#add({ files: withPaths(this.files(base), files, changedPaths(this.files(work.base), files)) });
+    },
+  };
+
   async diff({ base, commit }) {
     const files = this.files(commit);
     const added = (path) => [path, ...linesOf(files[path]).map((line) => `+${line}`)];

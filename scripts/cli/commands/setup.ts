@@ -2,6 +2,7 @@
 import type { Command } from 'commander';
 import { serviceUnit } from '../../../client/setup/service.js';
 import { showConfig } from '../../../client/setup/settings.js';
+import { guardedText } from '../../../domain/guard/wording.js';
 import { formatBytes } from '../../../domain/limits.js';
 import { define } from '../command.js';
 import { columns, lines, section, table } from '../print/layout.js';
@@ -18,7 +19,7 @@ export function setupCommands(program: Command): void {
     flags: { '--force': 'replace the file that is there' },
     urgent: true,
     run: async (hive, input) => (await import('../../../client/setup/init.js')).init(hive, input),
-    print: ({ file, written, agents, test_command }) =>
+    print: ({ file, written, agents, test_command, guarded }) =>
       !written
         ? `${file} is there already, and was left as it is. --force replaces it.`
         : lines(
@@ -29,6 +30,7 @@ export function setupCommands(program: Command): void {
             test_command
               ? `Tests: ${test_command}`
               : 'No test command was found. Until test_command is set, all work is held for your review.',
+            `Guarded: ${guardedText(guarded)}`,
             'sandbox is false: agents run as you, and can read and change all that you can.',
             'Next: `hive doctor`, then `hive run "WHAT YOU WANT"`.',
           ),

@@ -2,7 +2,7 @@ import type { ResultOf } from '../../../client/capability.js';
 import type { showIssue } from '../../../client/issues/issues.js';
 import type { IssueJson } from '../../../client/issues/json.js';
 import type { reviewIssue } from '../../../client/landing/review.js';
-import { shorten } from '../../../domain/text.js';
+import { count, shorten } from '../../../domain/text.js';
 import { paint } from '../terminal.js';
 import { columns, indent, lines, section, spendText, statusText, table } from './layout.js';
 
@@ -33,6 +33,26 @@ function attemptText(
   );
 }
 
+const coloured = (diff: string) =>
+  diff.replace(/^[+-].*/gm, (line) => paint(line.startsWith('+') ? 'green' : 'red', line));
+
+/** Only the last has its output, since a bisection prints the same one many times. */
+function redRunText({ at, commit, issues, output }: Shown['red_runs'][number], index: number, all: unknown[]): string {
+  const company = issues.length > 1 ? `with ${count(issues.length - 1, 'other issue')}` : 'alone';
+  const told = index === all.length - 1 && output && indent(output.trimEnd().split('\n').slice(-10).join('\n'));
+  return lines(`${index + 1}. ${commit.slice(0, 8)}, ${company}, at ${at}`, told);
+}
+
+function mendText(mend: Shown['mends'][number], index: number): string {
+  const { agent, outcome, summary, reason, diff } = mend;
+  return lines(
+    `${index + 1}. ${agent}: ${outcome}${summary ? `. ${summary}` : ''}`,
+    reason && paint('dim', `   for: ${reason}`),
+    diff !== null && indent(coloured(diff.trimEnd() || 'It changed nothing.')),
+    mend.diff_truncated && indent('… The rest is cut off.'),
+  );
+}
+
 export function issuePage(issue: Shown): string {
   const facts = {
     Status: statusText(issue.status, issue.paused),
@@ -59,6 +79,8 @@ export function issuePage(issue: Shown): string {
       'Attempts',
       issue.attempts.map((attempt) => attemptText(attempt, attempt === lastFailure && issue.status !== 'finalized')),
     ),
+    section('Red test runs', issue.red_runs.map(redRunText)),
+    section('Mends', issue.mends.map(mendText)),
     section('Summary', issue.summary ? [issue.summary] : []),
   );
 }
@@ -66,7 +88,6 @@ export function issuePage(issue: Shown): string {
 export function reviewPage(review: ResultOf<typeof reviewIssue>): string {
   const { id, reason, summary, diff, work_commit } = review;
   const seen = work_commit ? ` --commit ${work_commit.slice(0, 12)}` : '';
-  const coloured = diff.replace(/^[+-].*/gm, (line) => paint(line.startsWith('+') ? 'green' : 'red', line));
   return lines(
     issueLine(review),
     reason,
@@ -75,7 +96,7 @@ export function reviewPage(review: ResultOf<typeof reviewIssue>): string {
       'Sent back before',
       review.reviews.map(({ notes }) => notes || 'With no notes.'),
     ),
-    diff !== '' && `\n${coloured}`,
+    diff !== '' && `\n${coloured(diff)}`,
     section(`Cut short. \`hive review ${id} --path PATH\` shows each of these`, review.omitted_files),
     review.diff_truncated && `… The rest: git show ${review.work_commit}`,
     review.status === 'done' &&

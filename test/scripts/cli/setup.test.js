@@ -16,7 +16,11 @@ test('what init writes passes doctor', async () => {
   put(join(shop.dir, 'bin', 'claude'), `#!/bin/sh\nexec ${shop.settings.claude_cmd} "$@"\n`, 0o755);
   shop.env.PATH = `${shop.dir}/bin:${shop.env.PATH}`;
   rmSync(join(shop.root, '.hive.toml'));
-  expect(await shop.hive('init')).toMatchObject({ written: true, test_command: 'npm test' });
+  expect(await shop.hive('init')).toMatchObject({
+    written: true,
+    test_command: 'npm test',
+    guarded: ['the script "test" in package.json'],
+  });
   const { checks } = await shop.hive('doctor');
   expect(checks.filter(({ status }) => status !== 'ok')).toEqual([]);
   expect(checks.map(({ detail }) => detail).join()).toContain('Claude Code');

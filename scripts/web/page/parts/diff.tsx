@@ -120,11 +120,11 @@ function FileLines({ path, lines, comments, onComments }: FileProps) {
   );
 }
 
-function Files({ issue, patch }: { issue: Case; patch: string }) {
+export function Files({ issue, patch, readOnly }: { issue: Case; patch: string; readOnly?: boolean }) {
   const files = useMemo(() => parsePatch(patch), [patch]);
   const [shown, more] = useSome(files, FILES_AT_ONCE);
   const [comments, setComments] = useComments(issue);
-  const canComment = issue.stage === 'review';
+  const canComment = issue.stage === 'review' && !readOnly;
   if (files.length === 0) return <Empty>It changes no file.</Empty>;
   return (
     <div class="diff">
@@ -139,7 +139,11 @@ function Files({ issue, patch }: { issue: Case; patch: string }) {
         );
         return (
           <Fold key={file.path} summary={summary} open={index < OPEN_FILES}>
-            <FileLines {...file} comments={comments} onComments={canComment ? setComments : undefined} />
+            <FileLines
+              {...file}
+              comments={readOnly ? [] : comments}
+              onComments={canComment ? setComments : undefined}
+            />
           </Fold>
         );
       })}

@@ -5,6 +5,7 @@ import { Attempts, LastTest } from '../parts/attempts.js';
 import { Ago, Badge, Empty, IssueLink, Log, Panel, Prose, StatusBadge, useSome, When } from '../parts/basics.js';
 import { Decision, type Case } from '../parts/decision.js';
 import { Diff } from '../parts/diff.js';
+import { Mends, RedRuns } from '../parts/setbacks.js';
 import { spendText } from '../words.js';
 
 const OUTPUT_MS = 1000;
@@ -122,6 +123,8 @@ function Body({ issue }: { issue: Case }) {
               {issue.work_commit && <Diff issue={issue} />}
             </Panel>
           )}
+          {issue.mends.length > 0 && <Mends issue={issue} />}
+          {issue.red_runs.length > 0 && <RedRuns {...issue} />}
           {issue.children.length > 0 && <Children issue={issue} />}
           {attempts.length > 0 && <Output {...issue} />}
           {attempts.length > 0 && (
