@@ -1,5 +1,6 @@
 // Kills parts of a working hive at random moments, and starts it again as a person would.
 import { setTimeout as sleep } from 'node:timers/promises';
+import { moveFolder } from './moves.js';
 import type { Random } from './random.js';
 import type { Stage } from './stage.js';
 
@@ -18,10 +19,13 @@ const VICTIMS: Part[][] = [
   ['agents'],
 ];
 const LONGEST_PAUSE_MS = 3000;
+/** The folder moves under a live worker and between two workers, in turn. */
+const KILLS_PER_MOVE = 8;
 const PATIENCE_MS = 120_000;
 
 export interface Toll {
   kills: number;
+  moves: number;
   /** From each undisturbed `hive start` after a kill until an agent was at work. */
   recoveriesMs: number[];
 }
@@ -48,7 +52,7 @@ async function waitUntil(isTrue: () => boolean, limitMs: number): Promise<boolea
 
 /** `runs` is about how many agent runs the backlog needs, over which the kills are spread. */
 export async function wreakHavoc(stage: Stage, random: Random, kills: number, runs: number): Promise<Toll> {
-  const toll: Toll = { kills: 0, recoveriesMs: [] };
+  const toll: Toll = { kills: 0, moves: 0, recoveriesMs: [] };
   let starts = 0;
   const start = () => stage.attempt(['start'], { env: { CHAOS_START: String(++starts) }, timeout: PATIENCE_MS });
 
@@ -71,10 +75,14 @@ export async function wreakHavoc(stage: Stage, random: Random, kills: number, ru
       new Set(stage.journal('start').map((line) => line.replace(/^\S+/, ''))).size > ((toll.kills + 1) * runs) / kills;
     await waitUntil(isAhead, random.below(LONGEST_PAUSE_MS));
     await sleep(random.below(LONGEST_PAUSE_MS / 6));
+    const isMoveDue = toll.kills >= toll.moves * KILLS_PER_MOVE;
+    if (isMoveDue && toll.moves % 2 === 0 && !(await waitUntil(moveFolder(stage, ++toll.moves), PATIENCE_MS)))
+      throw new Error(`No worker followed move ${toll.moves}.`);
     const parts = random.pick(VICTIMS);
     if (!kill(stage, parts)) continue;
     toll.kills += 1;
     if (!parts.includes('worker')) continue;
+    if (toll.moves % 2 === 1 && toll.kills > toll.moves * KILLS_PER_MOVE) moveFolder(stage, ++toll.moves);
 
     if (random.below(4) === 0 && toll.kills < kills) {
       // A start is a moment like any other.

@@ -41,7 +41,7 @@ async function runSeed(seed: number, { issues, kills }: Size): Promise<{ passed:
 
     const { landed, escalated, conflicts, problems } = await audit(stage, jobs);
     const passed = problems.length === 0;
-    const counts = `${issues} issues, ${landed} landed, ${escalated} escalated, ${conflicts} conflicts, ${toll.kills} kills`;
+    const counts = `${issues} issues, ${landed} landed, ${escalated} escalated, ${conflicts} conflicts, ${toll.kills} kills, ${toll.moves} moves`;
     console.log(
       `seed ${seed}: ${passed ? 'passed' : 'FAILED'} in ${seconds(Date.now() - began)}; ${counts}; ${recovery(recoveriesMs)}`,
     );

@@ -20,7 +20,7 @@ emergency_failure_threshold = 0
 
 export class Stage {
   readonly folder = realpathSync(mkdtempSync(join(tmpdir(), 'hive-chaos-')));
-  readonly root = join(this.folder, 'repository');
+  root = join(this.folder, 'repository');
   private readonly env = {
     // The cache folder, where Temporal is installed, stays the user's.
     ...Object.fromEntries(
