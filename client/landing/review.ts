@@ -58,7 +58,15 @@ export const listMerges = capability({}, (hive) => {
     const { id, title, stage, entry, progress } = issue;
     const { queued_at = issue.updated_at, batch = null, landing } = entry ?? {};
     const wait = stage === 'review' ? undefined : whyWaiting(issue, state);
-    const inQueue = isOnForge(issue) ? 'pull_request' : landing ? 'landing' : wait ? 'waiting' : batch ? 'testing' : 'queued';
+    const inQueue = isOnForge(issue)
+      ? 'pull_request'
+      : landing
+        ? 'landing'
+        : wait
+          ? 'waiting'
+          : batch
+            ? 'testing'
+            : 'queued';
     return {
       id,
       title,

@@ -17,5 +17,10 @@ export async function inspectForge(root: string, settings: Settings, branch: str
   const problem = mayWrite
     ? undefined
     : `${login} may not push there. Use a token that may write, or push to a fork of your own with fork_remote.`;
-  return { kind: forge.kind, protected: isProtected, problem, text: `${forgeNames[forge.kind]}, as ${login}. ${protection}.` };
+  return {
+    kind: forge.kind,
+    protected: isProtected,
+    problem,
+    text: `${forgeNames[forge.kind]}, as ${login}. ${protection}.`,
+  };
 }

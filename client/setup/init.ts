@@ -2,10 +2,15 @@
 import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import which from 'which';
+import { HiveError, messageOf } from '../../domain/errors.js';
 import { flag } from '../../domain/fields.js';
+import { settingsSchema, type Settings } from '../../domain/settings.js';
 import { getProject } from '../../ledger/projects.js';
 import { readExcerpt } from '../../system/files.js';
+import { gitConfig } from '../../system/git/git.js';
 import { capability } from '../capability.js';
+import type { Hive } from '../hive.js';
+import { inspectForge } from './forge.js';
 import { listGuarded } from '../landing/guard.js';
 
 interface Toolchain {
@@ -34,16 +39,39 @@ function findToolchain(root: string): Toolchain {
   return has('pom.xml') ? { test_command: 'mvn --quiet test' } : {};
 }
 
+/** Nothing where the repository has no remote. A forge that cannot be asked is no reason to write no file. */
+async function findForge(hive: Hive, branch: string | null) {
+  if (!branch || !(await gitConfig(hive.root, 'remote.origin.url'))) return null;
+  try {
+    return await inspectForge(hive.root, settingsInForce(hive), branch, hive.env);
+  } catch (error) {
+    if (!(error instanceof HiveError)) throw error;
+    return { kind: null, protected: null, problem: messageOf(error), text: 'It could not be asked.' };
+  }
+}
+
+/** `--force` is also how a broken file is replaced. */
+function settingsInForce(hive: Hive): Settings {
+  try {
+    return hive.readConfig().settings;
+  } catch {
+    return settingsSchema.parse({});
+  }
+}
+
 /** A setting that was not found stands as a comment, with an example. */
 const line = (key: string, value: unknown, example: string) =>
   value ? `${key} = ${JSON.stringify(value)}` : `# ${key} = ${example}`;
 
 /** A file that is there already is kept, unless `force` is set. */
-export const init = capability({ force: flag.optional() }, async ({ root, ledger, env }, { force }) => {
+export const init = capability({ force: flag.optional() }, async (hive, { force }) => {
+  const { root, ledger, env } = hive;
   const file = join(root, '.hive.toml');
   const agents = ['claude', 'codex'].filter((name) => which.sync(name, { path: env.PATH, nothrow: true }));
   const { test_command = null, setup_command = null } = findToolchain(root);
   const { target_branch } = getProject(ledger);
+  const forge = await findForge(hive, target_branch);
+  const landing = forge?.protected ? 'pull-request' : 'merge';
   const content = `# Settings of Durable Hive. \`hive config\` lists them all.
 [hive]
 
@@ -64,6 +92,10 @@ ${line('setup_command', setup_command, '"make install"')}
 
 ${line('target_branch', target_branch, '"main"')}
 
+# With "merge" hive moves that branch itself. A branch that is protected takes only pull requests.
+${line('landing', forge?.protected && landing, '"pull-request"')}
+# auto_merge = true  # merges a pull request that is approved and green
+
 # With false, agents run as you: they can read and change all that you can, unasked.
 # With true, they run in the sandbox of Claude Code or Codex.
 sandbox = false
@@ -71,5 +103,5 @@ sandbox = false
   const written = force === true || !existsSync(file);
   if (written) writeFileSync(file, content);
   const guarded = await listGuarded(root, { test_command: test_command ?? undefined }, target_branch);
-  return { file, written, agents, test_command, setup_command, target_branch, guarded };
+  return { file, written, agents, test_command, setup_command, target_branch, guarded, landing, forge };
 });

@@ -19,7 +19,7 @@ export function setupCommands(program: Command): void {
     flags: { '--force': 'replace the file that is there' },
     urgent: true,
     run: async (hive, input) => (await import('../../../client/setup/init.js')).init(hive, input),
-    print: ({ file, written, agents, test_command, guarded }) =>
+    print: ({ file, written, agents, test_command, guarded, forge, landing }) =>
       !written
         ? `${file} is there already, and was left as it is. --force replaces it.`
         : lines(
@@ -31,6 +31,11 @@ export function setupCommands(program: Command): void {
               ? `Tests: ${test_command}`
               : 'No test command was found. Until test_command is set, all work is held for your review.',
             `Guarded: ${guardedText(guarded)}`,
+            forge && `Forge: ${forge.text} ${forge.problem ?? ''}`.trim(),
+            forge &&
+              (landing === 'merge'
+                ? 'Work lands on your own branch. For pull requests, set `landing = "pull-request"`.'
+                : 'Work lands through pull requests.'),
             'sandbox is false: agents run as you, and can read and change all that you can.',
             'Next: `hive doctor`, then `hive run "WHAT YOU WANT"`.',
           ),

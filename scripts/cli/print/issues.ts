@@ -60,6 +60,9 @@ export function issuePage(issue: Shown): string {
     Type: `${issue.type}, priority ${issue.priority}`,
     Epic: issue.parent,
     Target: issue.target_branch,
+    'Pull request':
+      issue.pull_request &&
+      `${issue.pull_request.url} (${issue.pull_request.draft ? 'draft' : issue.pull_request.state})`,
     'Depends on': issue.depends_on.join(', '),
     Tags: issue.tags.join(', '),
     Domain: issue.domain.join(', '),

@@ -1,0 +1,156 @@
+import fc from 'fast-check';
+import { afterChecks, checksState, usefulEnd } from '../../domain/pull-requests/checks.js';
+import { toRead } from '../../domain/pull-requests/polling.js';
+import { afterPush, afterRefusal } from '../../domain/pull-requests/pull-request.js';
+import { commandIn, sortRemarks } from '../../domain/pull-requests/remarks.js';
+import { nextStep } from '../../domain/pull-requests/steps.js';
+import { excerpt, pullRequestBody } from '../../domain/pull-requests/text.js';
+import { holds } from '../support/property.js';
+import { filed } from './issue-life.js';
+
+const HOUR = 3_600_000;
+const open = {
+  ...afterPush(undefined, { id: filed.id, branch: 'hive/h-1', base: 'main', pushed: 'head' }, 0),
+  ...{ forge: { number: 1, url: 'URL', state: 'open', base: 'main' }, isPublished: true },
+};
+const check = (state, name = 'ci') => ({ name, state });
+const checked = (checks, more, old = open) =>
+  afterChecks(old, { checks, complete: true, onBase: [], hasCi: true, ...more }, 0);
+const stepOf = (pullRequest, { progress, now = 0, ...policy } = {}) => {
+  const issue = {
+    ...filed,
+    status: 'done',
+    stage: 'merge',
+    progress: { ...filed.progress, onForge: true, ...progress },
+  };
+  return nextStep({ ...issue, pullRequest }, { autoMerge: true, maxRevisions: 3, ...policy }, now);
+};
+const ready = { ...checked([check('passed')]), approvedBy: ['ada'] };
+
+test('hive merges only what is approved, green, free of conflicts and answered, and only with auto_merge', () => {
+  const checks = fc.array(fc.constantFrom('pending', 'passed', 'failed').map((state) => check(state, state)));
+  const facts = fc.record({
+    ...{ approvedBy: fc.subarray(['ada', 'bo']), changesAskedBy: fc.subarray(['cy']), reviews: fc.subarray([7]) },
+    rules: fc.record({ requiredApprovals: fc.nat(2), requiredChecks: fc.subarray(['pass*', 'other']) }),
+    mergeable: fc.record({ conflicts: fc.boolean() }),
+  });
+  holds(checks, fc.boolean(), facts, fc.boolean(), (found, complete, more, autoMerge) => {
+    const { merging } = stepOf({ ...checked(found, { complete }), ...more }, { autoMerge, now: HOUR });
+    const isGreen = complete && found.length > 0 && found.every(({ state }) => state === 'passed');
+    const isApproved = more.approvedBy.length >= Math.max(1, more.rules.requiredApprovals) && !more.changesAskedBy[0];
+    const isClear = !more.reviews[0] && !more.mergeable.conflicts && !more.rules.requiredChecks.includes('other');
+    return (merging === 'head') === (autoMerge && isGreen && isApproved && isClear);
+  });
+});
+
+test('no checks are green only after ten minutes, in a project that has never had one', () => {
+  const kindAt = (now, hasCi) => checksState(checked([], { hasCi }), now).kind;
+  expect([kindAt(0, false), kindAt(HOUR, true), kindAt(HOUR, false)]).toEqual(['pending', 'pending', 'green']);
+});
+
+test('a pending check keeps a run waiting, and one that never comes or never ends does not', () => {
+  const [pending, never] = [
+    checked([check('pending')]),
+    Array(10)
+      .fill()
+      .reduce((old) => checked([], {}, old), open),
+  ];
+  const waits = [stepOf(pending), stepOf(checked([])), stepOf(pending, { now: 7 * HOUR }), stepOf(never)];
+  expect(waits.map(({ person }) => person)).toEqual([false, false, true, true]);
+});
+
+test('an agent gets each failure once, and a green head starts the count of red ones anew', () => {
+  const red = checked([check('failed')]);
+  const { failure } = stepOf(red);
+  expect(stepOf({ ...red, answeredFailure: failure })).toMatchObject({ kind: 'wait', person: true });
+  expect(stepOf({ ...checked([check('failed'), check('failed', 'lint')]), answeredFailure: failure }).kind).toBe(
+    'revise',
+  );
+  expect([
+    red.reds.length,
+    checked([check('failed')], {}, red).reds.length,
+    checked([check('passed')], {}, red).reds,
+  ]).toEqual([1, 1, []]);
+});
+
+test('a pull request that stops being ready while it is tested for its merge is taken out of the train', () => {
+  const progress = { onForge: false, merging: 'head' };
+  expect(stepOf(ready, { progress }).kind).toBe('wait');
+  for (const change of [{ changesAskedBy: ['ada'] }, { head: 'newer' }, { reviews: [7] }])
+    expect(stepOf({ ...ready, ...change }, { progress }).step).toBe('withdraw');
+});
+
+test('a merge that is refused is tried again later, and a branch that is behind is brought up to date once', () => {
+  const refused = (result) => ({ ...afterRefusal(ready, result, 1000, 0), stale: undefined });
+  const [owners, behind] = ['Code owners must approve', 'The head is behind the base'].map((reason) =>
+    refused({ kind: 'refused', reason }),
+  );
+  expect([stepOf(owners).reason, stepOf(owners, { now: HOUR }).merging]).toEqual([
+    expect.stringContaining('Code owners'),
+    'head',
+  ]);
+  expect(stepOf(refused({ kind: 'queued' }))).toMatchObject({ kind: 'wait', person: false });
+  expect(stepOf(behind)).toEqual({ kind: 'requeued' });
+  expect(stepOf({ ...afterPush(behind, { pushed: 'head' }, 0), stale: undefined }).kind).toBe('wait');
+});
+
+test('a quiet poll reads one pull request however many wait for people, and each has its turn', () => {
+  holds(fc.integer({ min: 1, max: 40 }), fc.nat(1000), (size, polls) => {
+    const all = Array.from({ length: size }, (_, number) => ({
+      ...ready,
+      id: number,
+      forge: { ...open.forge, number },
+    }));
+    const reads = all.map((_, poll) => toRead(all, [], polls + poll, 0));
+    return reads.every((read) => read.length === 1) && new Set(reads.map(([{ id }]) => id)).size === size;
+  });
+});
+
+test.each([
+  ['/hive retry', { kind: 'retry' }],
+  ['  /HIVE Retry\r\nUse the other API.\r\n', { kind: 'retry', text: 'Use the other API.' }],
+  ['/hive cancel the timer on unmount', { kind: 'tell', text: 'cancel the timer on unmount' }],
+  ['/hive pause', { kind: 'pause' }],
+  ['> /hive cancel\n\nWhy?', undefined],
+  ['/hiveretry', undefined],
+  ['/hive ', undefined],
+])('the comment %j is the command %j', (text, command) => expect(commandIn(text)).toEqual(command));
+
+test('a review holds what asks for something, with its thread, and the latest verdict of each person counts', () => {
+  const remarks = [
+    { kind: 'changes_requested', author: 'ada', text: 'No.' },
+    { kind: 'line', author: 'ada', text: 'Here.', thread: 't' },
+    { kind: 'approval', author: 'ada', text: 'Good, but for one thing.' },
+    { kind: 'line', author: 'ada', text: 'Still here.', thread: 't' },
+    { kind: 'review', author: 'bo', text: 'Interesting.' },
+    { kind: 'comment', author: 'ada', text: 'Lunch?' },
+  ].map((remark, id) => ({ ...remark, id }));
+  const { review, ...rest } = sortRemarks(remarks, [0, 1]);
+  expect(review.map(({ remark, earlier }) => [remark.id, earlier.map(({ id }) => id)])).toEqual([
+    [2, []],
+    [3, [1]],
+  ]);
+  expect(rest).toEqual({ commands: [], approvedBy: ['ada'], changesAskedBy: [] });
+});
+
+test('a template gets each part under the heading that asks for it, and keeps its boxes and other sections', () => {
+  const parts = { what: 'WHAT', why: 'WHY', tested: 'TESTED', ticket: '' };
+  const template =
+    '## Summary\r\nDescribe it.\r\n\r\n### How has this been tested?\r\n- [ ] By hand\r\n## Checklist\r\n- [ ] Docs\r\n';
+  expect(pullRequestBody(parts, template)).toBe(
+    '## Why\n\nWHY\n\n## Summary\n\nWHAT\n\n### How has this been tested?\n\nTESTED\n\n- [ ] By hand\n\n## Checklist\n- [ ] Docs',
+  );
+  const lines = fc.array(
+    fc.constantFrom('# What', '## Why', '## Tests', '## Summary of tests', 'Prose', '- [ ] Box', ''),
+  );
+  holds(lines, (some) =>
+    ['WHAT', 'WHY', 'TESTED'].every((part) => pullRequestBody(parts, some.join('\n')).split(part).length === 2),
+  );
+});
+
+test('a text that is cut leaves no block of code open, and a log ends at its last error', () => {
+  expect(excerpt('Look:\n```\none\ntwo\n```', 16)).toBe('Look:\n```\none\n```\n\n…');
+  expect(usefulEnd('2026-01-02T03:04:05.1Z \x1b[31mboom\x1b[0m\n##[error]Exit 1\nPost job cleanup.\n')).toBe(
+    'boom\n##[error]Exit 1',
+  );
+});
