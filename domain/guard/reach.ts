@@ -36,7 +36,8 @@ const WRAPPER =
   /^(exec|command|env|time|nice|nohup|timeout|xargs|xvfb-run|npx|bunx|uvx|corepack|cross-env|dotenv|c8|nyc)$/;
 const WRAPPER_WITH_VERB = /^((uv|poetry|pipenv|pdm|hatch|rye|pixi) run|(npm|pnpm|yarn|bundle) (exec|dlx|x))$/;
 const SHELL = /^((ba|z|da|k)?sh|source|\.)$/;
-const INTERPRETER = /^(node|tsx|ts-node|zx|deno|bun|python[\d.]*|coverage|ruby|perl|go)$/;
+/** A variable in the place of a program is most often one of these too. */
+const INTERPRETER = /^(\$.*|node|tsx|ts-node|zx|deno|bun|python[\d.]*|coverage|ruby|perl|go)$/;
 const FLAG_WITH_FILE =
   /^(-c|-r|--(config[\w-]*|rcfile|require|import|loader|setup[\w-]*|env-file|ignore-path|project))$/i;
 const PACKAGE_FOLDER_FLAGS = ['--prefix', '--cwd', '--dir', '-C'];

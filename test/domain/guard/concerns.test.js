@@ -25,6 +25,7 @@ test.each([
   '"$(git rev-parse --show-toplevel)/tools/deep.sh"',
   'for check in tools/*.sh; do sh "$check"; done',
   'run-parts tools',
+  '"${RUNNER:-bash}" tools/deep.sh',
   'for part in docs web; do (cd $part && npm run unit); done',
   'for part in w*; do npm --prefix "$part" run unit; done',
   'pushd web; true; popd; make',
