@@ -2,8 +2,8 @@ import { SECOND } from '../domain/time.js';
 import { suspendHomeRuns } from '../ledger/agents/runs.js';
 import type { Ledger } from '../ledger/ledger.js';
 import { listWorktrees, returnWorktree } from '../system/git/pool.js';
-import { awaitFamily, endFamily } from '../system/processes/family.js';
-import { ownerMark } from '../system/processes/shell.js';
+import { awaitFamily } from '../system/processes/family.js';
+import { endOwned, ownerMark } from '../system/processes/shell.js';
 import type { ProjectLocation } from '../system/project.js';
 
 const GIT = 'git';
@@ -16,7 +16,7 @@ export const gitMark = (location: ProjectLocation) => ({ [ownerMark(location)]: 
 export async function endLeftovers(location: ProjectLocation, ledger: Ledger): Promise<void> {
   // A fast-forward that is cut short would leave the user's checkout half changed.
   await awaitFamily({ name: ownerMark(location), value: GIT }, GIT_GRACE_MS);
-  await endFamily({ name: ownerMark(location) });
+  await endOwned(location);
   suspendHomeRuns(ledger);
   for (const scratch of listWorktrees(location, 'scratch-')) await returnWorktree(location, scratch, Infinity);
 }

@@ -1,6 +1,5 @@
-import { readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { ps, signalProcess, statFields } from './family.js';
+import { platform } from './platform.js';
 
 /** A pid is given out again, so a process that was recorded on disk is known by its moment of birth too. */
 export interface Identity {
@@ -8,21 +7,18 @@ export interface Identity {
   born: string;
 }
 
-function birthOf(pid: number): string {
-  if (process.platform !== 'linux') return ps('-p', String(pid), '-o', 'lstart=');
+/** Sends a signal to one process, and tells whether it was there. */
+export function signalProcess(pid: number, signal: NodeJS.Signals | 0): boolean {
   try {
-    const fields = statFields(pid);
-    // The first thread is a zombie already while the others, which hold the files and locks, are still going.
-    const isGone = fields[0] === 'Z' && fields[17] === '1';
-    return isGone ? '' : `${readFileSync('/proc/sys/kernel/random/boot_id', 'latin1').trim()} ${fields[19]}`;
+    return process.kill(pid, signal);
   } catch {
-    return '';
+    return false;
   }
 }
 
-export const identify = (pid: number): Identity => ({ pid, born: birthOf(pid) });
+export const identify = (pid: number): Identity => ({ pid, born: platform.birthOf(pid) });
 
-export const isAlive = ({ pid, born }: Identity): boolean => born !== '' && birthOf(pid) === born;
+export const isAlive = ({ pid, born }: Identity): boolean => born !== '' && platform.birthOf(pid, born) === born;
 
 /** SIGTERM, and SIGKILL after the grace. Resolves when the process is gone. */
 export async function endProcess(identity: Identity, graceMs: number): Promise<void> {

@@ -1,5 +1,5 @@
-import { totalmem } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { platform } from './platform.js';
 
 const MB = 2 ** 20;
 /** A program takes its memory only some time after it starts, so until then its estimate stands in. */
@@ -8,12 +8,9 @@ const RAMP_UP_MS = 2000;
 const admitted = new Set<{ mb: number; at: number }>();
 
 function freeMb(): number {
-  // macOS counts its file cache as used, so there only the estimates are known.
-  const isMeasured = process.platform === 'linux';
+  const { bytes, isMeasured } = platform.freeMemory();
   const unmeasured = [...admitted].filter(({ at }) => !isMeasured || Date.now() - at < RAMP_UP_MS);
-  return (
-    (isMeasured ? process.availableMemory() : totalmem() / 2) / MB - unmeasured.reduce((sum, { mb }) => sum + mb, 0)
-  );
+  return bytes / MB - unmeasured.reduce((sum, { mb }) => sum + mb, 0);
 }
 
 /** Runs `work` once its estimate fits in free memory with `spareMb` left over. One run always may. */

@@ -2,7 +2,9 @@ import { createHash } from 'node:crypto';
 import { formatDuration } from '../../domain/time.js';
 import { projectPath, type ProjectLocation } from '../project.js';
 import { whileAwake } from './clock.js';
+import { endFamily } from './family.js';
 import { OutputLog } from './log.js';
+import { clearMemberLists } from './member-list.js';
 import { describeExit, Supervisor } from './supervisor.js';
 
 /** The variable that marks the processes which this project's worker starts. */
@@ -10,8 +12,16 @@ export function ownerMark(location: ProjectLocation): string {
   return `HIVE_OWNER_${createHash('sha256').update(projectPath(location)).digest('hex').slice(0, 12)}`;
 }
 
+const memberLists = (location: ProjectLocation) => projectPath(location, 'processes');
+
 export function supervise(location: ProjectLocation, cwd: string, env: NodeJS.ProcessEnv = {}): Supervisor {
-  return new Supervisor(ownerMark(location), cwd, { ...process.env, HIVE_PROJECT_DIR: location.root, ...env });
+  const whole = { ...process.env, HIVE_PROJECT_DIR: location.root, ...env };
+  return new Supervisor(ownerMark(location), cwd, whole, memberLists(location));
+}
+
+/** Ends every process that a worker of this project has started. */
+export function endOwned(location: ProjectLocation): Promise<void> {
+  return clearMemberLists(memberLists(location), (members) => endFamily({ name: ownerMark(location) }, members));
 }
 
 export interface ShellJob {

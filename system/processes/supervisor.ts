@@ -1,7 +1,10 @@
 import { spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
+import { join } from 'node:path';
 import type { Readable, Writable } from 'node:stream';
-import { endFamily, familyMemoryMb, signalProcess, type Mark } from './family.js';
+import { endFamily, familyMemoryMb, type Mark } from './family.js';
+import { signalProcess } from './identity.js';
+import { MemberList } from './member-list.js';
 
 export interface Exit {
   /** 127, as in a shell, when the program could not be started. */
@@ -23,32 +26,33 @@ const DRAIN_MS = 500;
 /** Starts programs in one directory and environment, and ends them with all that they started. */
 export class Supervisor {
   private readonly mark: Required<Mark>;
-  private readonly running = new Set<number>();
+  private readonly list: MemberList;
   private readonly groups: number[] = [];
 
-  /** `owner` is the variable that marks a project's processes, by which its next start finds survivors. */
+  /** A project's next start finds survivors by `owner`, the variable that marks them, and by the lists in `folder`. */
   constructor(
     owner: string,
     private readonly cwd: string,
     private readonly env: NodeJS.ProcessEnv,
+    folder?: string,
   ) {
     this.mark = { name: owner, value: randomUUID() };
+    this.list = new MemberList(this.mark, folder && join(folder, `${this.mark.value}.json`));
   }
 
   /** Runs a user's shell command. `args` are appended as they are, never read by the shell. */
-  launch(command: string, args: string[] = []): Child {
+  launch(command: string, args: string[] = [], defaults: NodeJS.ProcessEnv = {}): Child {
     const script = args.length > 0 ? `${command} "$@"` : command;
-    const env = { ...this.env, PWD: this.cwd, [this.mark.name]: this.mark.value };
+    const env = { ...defaults, ...this.env, PWD: this.cwd, [this.mark.name]: this.mark.value };
     const child = spawn('/bin/sh', ['-c', script, 'sh', ...args], { cwd: this.cwd, env, detached: true });
     const { pid } = child;
-    if (pid) this.running.add(pid);
+    if (pid) this.list.add(pid);
     // A program may exit without reading its input.
     child.stdin.on('error', () => {});
     const exited = new Promise<Exit>((resolve) => {
       child.once('error', () => resolve({ code: 127, signal: null }));
       child.once('close', (code, signal) => resolve({ code, signal }));
       child.once('exit', (code, signal) => {
-        if (pid) this.running.delete(pid);
         if (pid && signalProcess(-pid, 0)) this.groups.push(pid);
         setTimeout(resolve, DRAIN_MS, { code, signal }).unref();
       });
@@ -57,11 +61,12 @@ export class Supervisor {
   }
 
   memoryMb(): number {
-    return familyMemoryMb(this.mark);
+    return familyMemoryMb(this.mark, this.list.members);
   }
 
   async end(): Promise<void> {
-    await endFamily(this.mark, [...this.running]);
+    await endFamily(this.mark, this.list.members);
+    this.list.close();
     for (const group of this.groups.splice(0)) signalProcess(-group, 'SIGKILL');
   }
 }

@@ -16,8 +16,7 @@ import type { Ledger } from '../../ledger/ledger.js';
 import { listProjects } from '../../ledger/projects.js';
 import { listWorktrees } from '../../system/git/pool.js';
 import { retireWorktrees } from '../../system/git/worktrees.js';
-import { endFamily } from '../../system/processes/family.js';
-import { ownerMark } from '../../system/processes/shell.js';
+import { endOwned } from '../../system/processes/shell.js';
 import type { ProjectContext } from '../../system/project.js';
 import { tryLock } from '../lock.js';
 import { repeat } from '../loops.js';
@@ -141,7 +140,7 @@ export async function runHost(local: ProjectContext, ledger: Ledger, { name, ...
       `A worker for ${home.project} runs in ${context.hiveHome} already. For more agents, raise its max_agents.`,
     );
 
-  const endAgents = () => endFamily({ name: ownerMark(context) });
+  const endAgents = () => endOwned(context);
   await endAgents();
   await serve(context, temporal, search).finally(endAgents);
 }
