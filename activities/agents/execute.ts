@@ -26,7 +26,7 @@ import type { Execution } from './turn.js';
 type RunSetUp = Pick<Execution, 'context' | 'agent' | 'briefing' | 'reporter' | 'env'>;
 type IssueWorkspace = Extract<Workspace, { kind: 'issue' }>;
 
-type Directory = Pick<Execution, 'cwd' | 'writable' | 'files'> & Partial<Pick<Execution, 'env'>>;
+type Directory = Pick<Execution, 'cwd' | 'writable' | 'files' | 'own'> & Partial<Pick<Execution, 'env'>>;
 
 function executionIn(setUp: RunSetUp, { env, ...directory }: Directory): Execution {
   const { context, briefing, reporter } = setUp;

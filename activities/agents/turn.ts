@@ -6,7 +6,7 @@ import { abilities } from '../../domain/agents/abilities.js';
 import type { Agent, Session } from '../../domain/agents/agent.js';
 import { formatDuration } from '../../domain/time.js';
 import type { AgentEvent, Ending } from '../../system/backends/backend.js';
-import { backends } from '../../system/backends/index.js';
+import { runBackend } from '../../system/backends/index.js';
 import type { WorkFailure } from '../../system/git/commit.js';
 import { whileAwake } from '../../system/processes/clock.js';
 import type { OutputLog } from '../../system/processes/log.js';
@@ -29,6 +29,8 @@ export interface Execution {
   /** Folders outside `cwd` that a sandbox must let it write. */
   writable: string[];
   files: AgentFiles;
+  /** What else of hive's the prompt has it use, and which `allowed_tools` must therefore not deny. */
+  own?: { files: string[]; commands: string[] };
   env: Record<string, string>;
   session?: Session;
   /** Time awake over all of its turns. */
@@ -47,7 +49,7 @@ export async function changedSince(folder: string, time: number): Promise<boolea
 }
 
 export async function runTurn(execution: Execution, prompt: string): Promise<Ending | WorkFailure> {
-  const { context, agent, briefing, reporter } = execution;
+  const { context, agent, briefing, reporter, files, own } = execution;
   const { idle_timeout, attempt_timeout, sandbox, allowed_tools } = context.settings;
   const supervisor = supervise(context, execution.cwd, execution.env);
   const isWatchedOnDisk = !abilities[agent.backend].reportsActivity;
@@ -55,6 +57,8 @@ export async function runTurn(execution: Execution, prompt: string): Promise<End
   const watch = { awakeMs: 0, aliveMs: 0, aliveAt: Date.now(), memoryCheckMs: 0, open: 0, looking: false };
   let deliver: ((text: string) => boolean) | undefined;
   let verdict: Ending | WorkFailure | undefined;
+  /** Why the last request failed, until one is answered. */
+  let retrying: string | undefined;
 
   function cutShort(ending: Ending | WorkFailure): void {
     stopWatching();
@@ -62,26 +66,29 @@ export async function runTurn(execution: Execution, prompt: string): Promise<End
     void supervisor.end();
   }
   const fail = (reason: string) => cutShort({ kind: 'failed', cause: 'timeout', reason, detail: execution.log.tail });
+  /** Time that runs out while the program waits for its provider is not the work's fault. */
+  const timeOut = (reason: string) => (retrying ? cutShort({ kind: 'outage', reason: retrying }) : fail(reason));
   const noteLife = () => Object.assign(watch, { aliveMs: watch.awakeMs, aliveAt: Date.now() });
 
   function report(event: AgentEvent): void {
     noteLife();
+    if (event.kind === 'context' || event.kind === 'busy') retrying = undefined;
     if (event.kind === 'output') execution.log.write(event.text);
     else if (event.kind === 'session') reporter.tell({ session: (execution.session = event.session) });
     else if (event.kind === 'usage') reporter.spend(event.usage);
     else if (event.kind === 'context') reporter.tell({ contextTokens: event.tokens });
     else if (event.kind === 'busy') watch.open = event.open;
+    else if (event.kind === 'retrying') retrying = event.reason;
     else denied.add(event.tool);
   }
 
   async function judgeSilence(quietMs: number): Promise<void> {
-    const hasResult =
-      isWatchedOnDisk && ['valid', 'rate_limited'].includes(readResult(execution.files, briefing.task).kind);
+    const hasResult = isWatchedOnDisk && ['valid', 'rate_limited'].includes(readResult(files, briefing.task).kind);
     if (!hasResult && quietMs <= idle_timeout) return;
     if (isWatchedOnDisk && (await changedSince(execution.cwd, watch.aliveAt))) noteLife();
     else if (hasResult) cutShort({ kind: 'finished', text: '' });
     else if (watch.awakeMs - watch.aliveMs > idle_timeout)
-      fail(`It showed no sign of life for ${formatDuration(idle_timeout)} (idle_timeout).`);
+      timeOut(`It showed no sign of life for ${formatDuration(idle_timeout)} (idle_timeout).`);
   }
 
   const timeoutMs = briefing.timeoutMs ?? attempt_timeout;
@@ -89,7 +96,7 @@ export async function runTurn(execution: Execution, prompt: string): Promise<End
     watch.awakeMs = awakeMs;
     if (reporter.signal.aborted) return cutShort({ kind: 'crashed', reason: 'It was stopped.' });
     if (execution.workedMs + awakeMs > timeoutMs) {
-      return fail(
+      return timeOut(
         `It did not finish within ${formatDuration(timeoutMs)}${briefing.timeoutMs ? '' : ' (attempt_timeout)'}.`,
       );
     }
@@ -110,18 +117,20 @@ export async function runTurn(execution: Execution, prompt: string): Promise<End
   });
 
   try {
-    const ending = await backends[agent.backend]({
+    const ending = await runBackend(agent.backend, {
       prompt,
       cwd: execution.cwd,
       writable: execution.writable,
+      ownFiles: [files.result, files.notes, ...(own?.files ?? [])],
+      ownCommands: own?.commands ?? [],
       model: briefing.model ?? undefined,
       session: execution.session,
       sandbox,
       allowedTools: allowed_tools,
       budgetUsd: briefing.budgetUsd && briefing.budgetUsd - reporter.spent.cost_usd,
-      mcp: machineOf(context).mcpServer?.(reporter.caller.run, execution.files),
+      mcp: machineOf(context).mcpServer?.(reporter.caller.run, files),
       // A backend that starts its program again after it was cut short gets one that ends at once.
-      launch: (args) => supervisor.launch(verdict ? 'false' : agent.command!, args),
+      launch: (...how) => supervisor.launch(verdict ? 'false' : agent.command!, ...how),
       report,
       onMessage: (how) => (deliver = how),
     });

@@ -74,5 +74,9 @@ export function placeOfTurn(context: ProjectContext, task: SwarmTask) {
     HIVE_SWARM_ROUND: String(task.round),
     HIVE_AGENT_INDEX: String(task.index),
   };
-  return { cwd: folder.environment, writable: [folder.store, turnFolder], files: agentFiles(turnFolder), env };
+  const own =
+    task.kind === 'board'
+      ? { files: [], commands: [shellQuote(launcher(context)), 'hive'].map((hive) => `${hive} board`) }
+      : { files: [folder.log(task.index)], commands: [] };
+  return { cwd: folder.environment, writable: [folder.store, turnFolder], files: agentFiles(turnFolder), own, env };
 }

@@ -1,6 +1,6 @@
 // Checks of the set-up, each with its fix.
 import { existsSync } from 'node:fs';
-import { abilities } from '../../domain/agents/abilities.js';
+import { abilities, versionWarning } from '../../domain/agents/abilities.js';
 import type { Agent } from '../../domain/agents/agent.js';
 import { HiveError, messageOf } from '../../domain/errors.js';
 import { flag } from '../../domain/fields.js';
@@ -53,7 +53,9 @@ async function checkAgent(
   const version = await probe(context, command, ['--version'], env);
   if (version.failed) return failed(`\`${command}\` cannot run. Install it, or set ${backend}_cmd or another backend.`);
   const isLoggedOut = login && (await probe(context, command, login.check, env)).failed;
-  return isLoggedOut ? failed(login.problem) : ok(firstLine(version.stdout));
+  return isLoggedOut
+    ? failed(login.problem)
+    : unless(versionWarning(backend, version.stdout), firstLine(version.stdout), warning);
 }
 
 async function checkTemporal({ settings }: ProjectContext, hive: Hive, fix?: boolean): Promise<Finding> {

@@ -15,6 +15,8 @@ export interface Abilities {
   needsBubblewrap?: boolean;
   /** It answers `--version` without setting to work. */
   tellsVersion: boolean;
+  /** The oldest release that was found to work. */
+  leastVersion?: string;
   /** Arguments with which it fails unless it is logged in, and what to do then. */
   login?: { check: string[]; problem: string };
 }
@@ -27,10 +29,11 @@ export const abilities: Record<BackendName, Abilities> = {
     hasSandbox: true,
     needsBubblewrap: true,
     tellsVersion: true,
+    leastVersion: '2.1.358',
     login: { check: ['auth', 'status'], problem: 'Claude Code is not logged in. Run `claude auth login`.' },
   },
   // Codex says that it is not logged in even where a key in the environment works, so that is not asked.
-  codex: { ...vendor, hasSandbox: true, tellsVersion: true },
+  codex: { ...vendor, hasSandbox: true, tellsVersion: true, leastVersion: '0.150.0' },
   acp: { ...vendor, hasSandbox: false, tellsVersion: false },
   command: {
     countsUsage: false,
@@ -41,3 +44,11 @@ export const abilities: Record<BackendName, Abilities> = {
     tellsVersion: false,
   },
 };
+
+/** `printed` is the program's answer to `--version`. One with no number in it, as from a wrapper, passes. */
+export function versionWarning(backend: BackendName, printed: string): string | undefined {
+  const { leastVersion: least } = abilities[backend];
+  const [found] = /\d+\.\d+\.\d+/.exec(printed) ?? [];
+  if (!least || !found || found.localeCompare(least, 'en', { numeric: true }) >= 0) return undefined;
+  return `${backend} ${found} is older than ${least}, the oldest that hive is known to work with. Update it.`;
+}

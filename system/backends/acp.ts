@@ -3,7 +3,7 @@ import { endingOfError, endingOfStop } from './acp/endings.js';
 import { Observer } from './acp/observer.js';
 import { Prompts } from './acp/prompts.js';
 import { openSession } from './acp/session.js';
-import type { Backend, Ending } from './backend.js';
+import type { Backend, ConversationError, Ending } from './backend.js';
 
 /** opencode ends its turn at a denial, to let a person say what to do instead. */
 const GO_ON = 'That action is not allowed here. Go on with the work without it.';
@@ -19,7 +19,7 @@ export const acp: Backend = async (turn) => {
   const { program, connection } = connect(turn, observer);
   let over = false;
 
-  async function converse(): Promise<Ending> {
+  async function converse(): Promise<Ending | ConversationError> {
     const opening = await openSession(connection.agent, turn);
     if (opening.kind !== 'open') return opening;
     observer.begin(opening.session);
@@ -28,6 +28,7 @@ export const acp: Backend = async (turn) => {
     const prompts = new Prompts(
       (text) => connection.agent.request('session/prompt', { sessionId, prompt: [{ type: 'text', text }] }),
       (reply) => observer.turnEnded(reply),
+      opening.joinsPrompts,
     );
     const first = prompts.ask(turn.prompt);
     turn.onMessage((text) => {

@@ -8,15 +8,26 @@ import type { Child } from '../processes/supervisor.js';
  * and ends every launched process afterwards. To stop a run it ends those processes, so a backend must resolve, with
  * any ending, once its child has exited.
  */
-export type Backend = (turn: Turn) => Promise<Ending>;
+export type Backend = (turn: Turn) => Promise<Ending | ConversationError>;
+
+/** Why a conversation cannot go on. `runBackend` finds out what that means for the work. */
+export type ConversationError =
+  /** The program no longer has the conversation that it was to continue. */
+  | { kind: 'lost_session'; reason: string }
+  /** The provider would not take a request, and the status does not tell whose fault that is. */
+  | { kind: 'rejected'; reason: string };
 
 export interface Turn {
   prompt: string;
   cwd: string;
   /** Directories outside `cwd` that a sandboxed agent must be able to write, such as git's object store. */
   writable: string[];
+  /** The files through which the agent speaks to hive. It may always read and write them. */
+  ownFiles: string[];
+  /** Shell commands of hive's own that it may always run, with any arguments. */
+  ownCommands: string[];
   model?: string;
-  /** The conversation to continue. If the program no longer has it, the backend starts a fresh one. */
+  /** The conversation to continue. */
   session?: Session;
   sandbox: boolean;
   /** In Claude Code's notation. Unset means editing, shell and web. Hive's own MCP tools are always allowed. */
@@ -25,8 +36,8 @@ export interface Turn {
   budgetUsd?: number;
   /** Hive's MCP server, to be offered under the name `hive`. */
   mcp?: { command: string; args: string[]; env: Record<string, string> };
-  /** Starts the agent's program with these arguments, in `cwd` and with the agent's environment. */
-  launch(args?: string[]): Child;
+  /** Starts the agent's program with these arguments, in `cwd` and with the agent's environment over `defaults`. */
+  launch(args?: string[], defaults?: Record<string, string>): Child;
   report(event: AgentEvent): void;
   /**
    * A backend that can steer a running agent registers how. Otherwise messages wait for the next prompt, as does one
@@ -46,6 +57,8 @@ export type AgentEvent =
   | { kind: 'busy'; open: number }
   /** Tokens in the conversation, cached ones included, as of the latest request. */
   | { kind: 'context'; tokens: number }
+  /** A request has failed, and the program waits to send it again. */
+  | { kind: 'retrying'; reason: string }
   | { kind: 'denied'; tool: string };
 
 export type Ending =

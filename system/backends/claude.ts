@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import type { Unavailability } from '../../domain/agents/agent.js';
 import type { Backend, Turn } from './backend.js';
 import { claudeArguments } from './claude/arguments.js';
-import { endingOfResult, endingOfRetry, endingOfSandbox, type ClaudeEnding } from './claude/endings.js';
+import { endingOfResult, endingOfRetry, endingOfSandbox, lostSession, type ClaudeEnding } from './claude/endings.js';
 import { claudeEvent, type ClaudeEvent } from './claude/events.js';
 import { Observer } from './claude/observer.js';
 import { LINGER_MS, startProgram, type Program } from './program.js';
@@ -10,9 +10,7 @@ import { LINGER_MS, startProgram, type Program } from './program.js';
 /** Claude Code, with stream-json in both directions. */
 export const claude: Backend = async (turn) => {
   const ending = await new Promise<ClaudeEnding>((resolve) => new Run(turn, resolve));
-  if (ending.kind !== 'unknown_session') return ending;
-  if (turn.session) return claude({ ...turn, session: undefined });
-  return { kind: 'crashed', reason: 'Claude Code looked for a conversation that hive did not ask for.' };
+  return (turn.session && lostSession(ending)) || ending;
 };
 
 type State =
@@ -37,7 +35,7 @@ class Run {
     this.observer = new Observer(turn);
     this.program = startProgram(turn, {
       name: 'Claude Code',
-      fix: 'Install it with `npm install -g @anthropic-ai/claude-code`, or set claude_cmd.',
+      fix: 'Install or update it with `npm install -g @anthropic-ai/claude-code`, or set claude_cmd.',
       args: claudeArguments(turn),
       onMessage: (message) => {
         const { data: event } = claudeEvent.safeParse(message);
@@ -60,6 +58,14 @@ class Run {
       case 'user':
         if (event.uuid) this.unread.delete(event.uuid);
         return this.giveUpOn(this.turn.sandbox ? endingOfSandbox(this.observer.firstShellResult) : undefined);
+      case 'control_request': {
+        const answer = {
+          subtype: 'success',
+          request_id: event.request_id,
+          response: this.observer.decide(event.request),
+        };
+        return this.program.send({ type: 'control_response', response: answer });
+      }
       case 'stream_event':
         return this.ask('get_session_cost');
       case 'result':

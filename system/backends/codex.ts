@@ -1,4 +1,4 @@
-import type { Backend, Ending, Turn } from './backend.js';
+import type { Backend, Ending, ConversationError, Turn } from './backend.js';
 import { endingOfError, endingOfRetry } from './codex/endings.js';
 import { notification, type CodexTurn, type Notification } from './codex/events.js';
 import { Observer } from './codex/observer.js';
@@ -17,11 +17,10 @@ class Run {
   private state: { is: 'starting' | 'between' | 'over' } | { is: 'working'; turnId: string } = { is: 'starting' };
   private readonly unsent: string[] = [];
   private steering = 0;
-  private failures = 0;
 
   constructor(
     private readonly turn: Turn,
-    private readonly resolve: (ending: Ending) => void,
+    private readonly resolve: (ending: Ending | ConversationError) => void,
   ) {
     this.observer = new Observer(turn);
     this.server = startAppServer(turn, {
@@ -53,13 +52,12 @@ class Run {
   private follow({ method, params }: Notification): void {
     if (method === 'item/completed') this.advance();
     if (!('threadId' in params) || params.threadId !== this.observer.threadId) return;
-    if (method === 'item/started') this.failures = 0;
     if (method === 'turn/completed') this.turnCompleted(params.turn);
     if (method === 'turn/started') {
       this.state = { is: 'working', turnId: params.turn.id };
       this.advance();
     }
-    const unavailability = method === 'error' && params.willRetry && endingOfRetry(params.error, ++this.failures);
+    const unavailability = method === 'error' && params.willRetry && endingOfRetry(params.error);
     if (unavailability) this.end(unavailability);
   }
 
@@ -82,7 +80,7 @@ class Run {
   private async startTurn(text: string): Promise<void> {
     this.state = { is: 'starting' };
     const reply = await this.server.request('turn/start', { threadId: this.observer.threadId, input: input(text) });
-    if (reply.kind === 'error') this.end({ kind: 'failed', reason: `Codex refused the prompt: ${reply.message}` });
+    if (reply.kind === 'error') this.end({ kind: 'rejected', reason: `Codex refused the prompt: ${reply.message}` });
   }
 
   private async steer(expectedTurnId: string, text: string): Promise<void> {
@@ -94,7 +92,7 @@ class Run {
     if (this.state.is === 'between') this.advance();
   }
 
-  private end(ending: Ending): void {
+  private end(ending: Ending | ConversationError): void {
     if (this.state.is === 'over') return;
     this.state = { is: 'over' };
     void this.server.close().then(() => this.resolve(ending));

@@ -27,7 +27,12 @@ function matchesCommand(pattern: string, words: string[]): boolean {
   return new RegExp(`^${source}$`, 's').test(words.join(' '));
 }
 
-export function permits({ allowedTools, cwd }: Pick<Turn, 'allowedTools' | 'cwd'>, action: Action): boolean {
+/** A glob for one path, in which nothing can be taken for a pattern or for the end of a rule. */
+export const literalGlob = (path: string) => path.replace(/[\\*[\](),]/g, '?');
+
+type Rules = Pick<Turn, 'allowedTools' | 'cwd' | 'ownFiles' | 'ownCommands'>;
+
+export function permits({ allowedTools, cwd, ownFiles, ownCommands }: Rules, action: Action): boolean {
   if (action.kind === 'shell' && shellCommands(action.command).some(isStash)) return false;
   if (!allowedTools) return true;
   const names = action.kind === 'edit' ? ['Edit', 'Write'] : [toolOf(action)];
@@ -42,11 +47,13 @@ export function permits({ allowedTools, cwd }: Pick<Turn, 'allowedTools' | 'cwd'
       const commands = shellCommands(action.command);
       // A substitution can run anything, whatever the command around it.
       if (commands.length === 0 || /\$\(|`/.test(action.command)) return false;
-      return commands.every((words) => patterns.some((pattern) => matchesCommand(pattern, words)));
+      const allowed = [...patterns, ...ownCommands.flatMap(shellCommands).map((words) => `${words.join(' ')} *`)];
+      return commands.every((words) => allowed.some((pattern) => matchesCommand(pattern, words)));
     }
     case 'edit': {
       const matches = picomatch(patterns, { dot: true });
-      return action.paths.length > 0 && action.paths.every((path) => matches(relative(cwd, resolve(cwd, path))));
+      const paths = action.paths.map((path) => resolve(cwd, path));
+      return paths.length > 0 && paths.every((path) => ownFiles.includes(path) || matches(relative(cwd, path)));
     }
     case 'other':
       return false;

@@ -5,16 +5,19 @@ import type { Ending, Turn } from './backend.js';
 import { readJsonLines } from './json-lines.js';
 
 const TAIL_CHARACTERS = 1500;
-const CANNOT_RUN = [126, 127];
+/** A shell reports a death by signal as this, plus the signal's number. */
+const SIGNALLED = 128;
 /** How long a program that is done gets to save its conversation and exit. */
 export const LINGER_MS = 3000;
 
 export interface Launch {
   /** For people to read. */
   name: string;
-  /** What to do when the program is not there. */
+  /** What to do when the program does not start. */
   fix: string;
   args?: string[];
+  /** Variables that it gets unless the user has set them. */
+  defaults?: Record<string, string>;
   onMessage(message: object): void;
 }
 
@@ -28,7 +31,8 @@ export interface Program {
 }
 
 export function startProgram(turn: Turn, launch: Launch): Program {
-  const child = turn.launch(launch.args);
+  const child = turn.launch(launch.args, launch.defaults);
+  let hasSpoken = false;
   let tail = '';
 
   function log(raw: string): void {
@@ -41,11 +45,13 @@ export function startProgram(turn: Turn, launch: Launch): Program {
   readJsonLines(child.stdout, (line) => {
     if (line.kind === 'text') return log(`${line.text}\n`);
     turn.report({ kind: 'output', text: '' });
+    hasSpoken = true;
     launch.onMessage(line.value);
   });
 
   const gone = child.exited.then((exit): Ending => {
-    if (CANNOT_RUN.includes(exit.code ?? 0)) {
+    // It is missing, is too old for an option, or cannot read its own settings. It has not looked at the work.
+    if (!hasSpoken && exit.code && exit.code < SIGNALLED) {
       return { kind: 'unavailable', reason: `${launch.name} cannot run (${tail.trim()}). ${launch.fix}` };
     }
     return { kind: 'crashed', reason: `${launch.name} ${describeExit(exit)} before it was done.\n${tail}`.trim() };

@@ -30,6 +30,15 @@ export class Transcript {
     this.line(`[${brief(text)}]`);
   }
 
+  startingFresh(reason: string): void {
+    this.note(`A fresh conversation starts, as the last cannot go on: ${reason}`);
+  }
+
+  retrying(reason: string): void {
+    this.note(reason);
+    this.turn.report({ kind: 'retrying', reason });
+  }
+
   called(tool: string, detail: string): void {
     this.line(`> ${brief(`${tool} ${detail}`)}`);
   }

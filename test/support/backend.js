@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import which from 'which';
-import { backends } from '../../system/backends/index.js';
+import { runBackend } from '../../system/backends/index.js';
 import { Supervisor } from '../../system/processes/supervisor.js';
 import { addUsage, noUsage } from '../../domain/agents/agent.js';
 import { startModel } from './model.js';
@@ -57,21 +57,24 @@ function repository() {
 function startRun(backend, { cwd, writable }, { command, env, ...settings }) {
   const supervisor = new Supervisor('HIVE_TEST_OWNER', cwd, env);
   cleanups.push(() => supervisor.end());
-  const run = { output: '', usage: noUsage, denied: [], busy: 0, stop: () => supervisor.end() };
+  const run = { output: '', usage: noUsage, denied: [], busy: 0, retries: 0, stop: () => supervisor.end() };
   const record = {
     output: ({ text }) => (run.output += text),
     session: ({ session }) => (run.session = session),
     usage: ({ usage }) => (run.usage = addUsage(run.usage, usage)),
     busy: ({ open }) => (run.busy = open),
     context: ({ tokens }) => (run.context = tokens),
+    retrying: () => (run.retries += 1),
     denied: ({ tool }) => run.denied.push(tool),
   };
-  run.done = backends[backend]({
+  run.done = runBackend(backend, {
     prompt: 'Do the work.',
     cwd,
     writable,
+    ownFiles: [join(cwd, '.hive-result.jsonl')],
+    ownCommands: [],
     sandbox: false,
-    launch: (args) => supervisor.launch(command, args),
+    launch: (...how) => supervisor.launch(command, ...how),
     report: (event) => record[event.kind](event),
     onMessage: (deliver) => (run.tell = deliver),
     ...settings,

@@ -1,10 +1,13 @@
 // An ACP agent that takes the protocol's other choices than opencode: it can only load a session, which replays its
-// history, and it refuses a prompt while one runs. It answers with the prompts that it has accepted.
+// history, it has the older choice of model, and a second prompt aborts the first. A turn lasts until the file
+// `released` is there. It answers with its model and the prompts that it has seen through.
+import { existsSync } from 'node:fs';
 import { Readable, Writable } from 'node:stream';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { agent, ndJsonStream, PROTOCOL_VERSION, RequestError } from '@agentclientprotocol/sdk';
 
 const accepted = [];
-let interrupt;
+let latest;
 
 function say(client, sessionId, text) {
   const update = { sessionUpdate: 'agent_message_chunk', content: { type: 'text', text } };
@@ -18,17 +21,23 @@ agent({ name: 'plain' })
   })
   .onRequest('session/load', async ({ params, client }) => {
     await say(client, params.sessionId, 'Old history.');
-    return {};
+    return { models: { availableModels: [], currentModelId: 'auto' } };
   })
+  .onRequest(
+    'session/set_model',
+    (params) => params,
+    ({ params }) => {
+      accepted.push(`${params.modelId}:`);
+      return {};
+    },
+  )
   .onRequest('session/prompt', async ({ params, client }) => {
-    if (interrupt) {
-      interrupt();
-      throw RequestError.invalidRequest();
-    }
+    latest = params;
+    do await sleep(50);
+    while (!existsSync('released'));
+    if (latest !== params) return { stopReason: 'cancelled' };
     accepted.push(params.prompt[0].text);
-    if (accepted.length === 1) await new Promise((resolve) => (interrupt = resolve));
-    else await say(client, params.sessionId, accepted.join(' '));
-    interrupt = undefined;
+    await say(client, params.sessionId, accepted.splice(0).join(' '));
     return { stopReason: 'end_turn' };
   })
   .connect(ndJsonStream(Writable.toWeb(process.stdout), Readable.toWeb(process.stdin)));

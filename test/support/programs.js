@@ -35,6 +35,7 @@ export function claude(model, home, { oauth = false } = {}) {
       [oauth ? 'CLAUDE_CODE_OAUTH_TOKEN' : 'ANTHROPIC_API_KEY']: 'dummy',
       CLAUDE_CODE_TMPDIR: folder(home, 'tmp'),
       CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
+      CLAUDE_CODE_MAX_RETRIES: '1',
       DISABLE_AUTOUPDATER: '1',
       DISABLE_TELEMETRY: '1',
       DISABLE_ERROR_REPORTING: '1',
@@ -42,7 +43,8 @@ export function claude(model, home, { oauth = false } = {}) {
   };
 }
 
-export function codex(model, home) {
+/** `provider` has more settings for the model's provider. */
+export function codex(model, home, { provider: more } = {}) {
   const CODEX_HOME = folder(home, '.codex');
   const provider = { name: 'scripted', base_url: `${model.url}/v1`, wire_api: 'responses', env_key: 'SCRIPTED_KEY' };
   const config = {
@@ -53,7 +55,7 @@ export function codex(model, home) {
     // Tests keep their repositories there, and must see what the sandbox protects.
     sandbox_workspace_write: { exclude_slash_tmp: true },
     features: { plugins: false, apps: false },
-    model_providers: { scripted: { ...provider, request_max_retries: 0 } },
+    model_providers: { scripted: { ...provider, request_max_retries: 0, stream_max_retries: 1, ...more } },
   };
   writeFileSync(join(CODEX_HOME, 'config.toml'), stringify(config));
   const vendor = `@openai/codex-${platform}/vendor`;

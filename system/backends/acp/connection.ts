@@ -11,6 +11,8 @@ export function connect(turn: Turn, observer: Observer) {
   const program = startProgram(turn, {
     name: 'The ACP agent',
     fix: 'Install it, or check agent_command.',
+    // Gemini CLI starts no MCP server in a folder that it does not trust, and every worktree is new to it.
+    defaults: { GEMINI_CLI_TRUST_WORKSPACE: 'true' },
     // A write fails only once the connection is closed, and then nobody listens.
     onMessage: (message) => void writer.write(message as AnyMessage).catch(() => {}),
   });

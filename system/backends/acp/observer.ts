@@ -10,15 +10,17 @@ import type { Session } from '../../../domain/agents/agent.js';
 import type { Turn } from '../backend.js';
 import { permits, toolOf, type Action } from '../permissions.js';
 import { Transcript } from '../transcript.js';
+import { tokensOf } from './tokens.js';
 
 const SAID_CHARACTERS = 64_000;
 
 const shellInput = z.object({ command: z.string() });
-/** Not yet in the stable protocol, but sent by some agents. */
-const replyUsage = z.object({ usage: z.object({ inputTokens: z.number(), outputTokens: z.number() }) });
+
+/** Gemini CLI names a tool's server only here. Others put it at the start of the title. */
+const ofHive = z.object({ 'gemini-cli': z.object({ mcp: z.object({ server_name: z.literal('hive') }) }) });
 
 /** Undefined for what needs no permission: looking, thinking, and hive's own tools. */
-function actionOf({ kind, title, rawInput, locations }: ToolCallUpdate): Action | undefined {
+function actionOf({ kind, title, rawInput, locations, _meta }: ToolCallUpdate): Action | undefined {
   switch (kind) {
     case 'read':
     case 'search':
@@ -33,7 +35,9 @@ function actionOf({ kind, title, rawInput, locations }: ToolCallUpdate): Action 
     case 'fetch':
       return { kind: 'other', tool: 'WebFetch' };
     default:
-      return /^(mcp__)?hive_/.test(title ?? '') ? undefined : { kind: 'other', tool: title ?? 'unnamed' };
+      return /^(mcp__)?hive_/.test(title ?? '') || ofHive.safeParse(_meta).success
+        ? undefined
+        : { kind: 'other', tool: title ?? 'unnamed' };
   }
 }
 
@@ -42,6 +46,7 @@ export class Observer {
   lastSaid = '';
   /** Whether a denial is the last thing that happened. */
   stoppedAtDenial = false;
+  private isNewTurn = false;
   private session?: Session;
   private readonly transcript: Transcript;
   private readonly calls = new Map<string, ToolCallUpdate & { logged?: boolean }>();
@@ -61,16 +66,17 @@ export class Observer {
     if (update.sessionUpdate === 'tool_call' || update.sessionUpdate === 'tool_call_update') this.seeCall(update);
     if (update.sessionUpdate === 'usage_update') this.seeUsage(this.session, update);
     if (update.sessionUpdate === 'agent_message_chunk' && update.content.type === 'text') {
-      this.lastSaid = (this.lastSaid + update.content.text).slice(-SAID_CHARACTERS);
+      this.lastSaid = ((this.isNewTurn ? '' : this.lastSaid) + update.content.text).slice(-SAID_CHARACTERS);
+      this.isNewTurn = false;
       this.stoppedAtDenial = false;
       this.transcript.saying(update.content.text);
     }
   }
 
   turnEnded(reply: object): void {
-    const { usage } = replyUsage.safeParse(reply).data ?? {};
-    const spent = { input_tokens: usage?.inputTokens, output_tokens: usage?.outputTokens };
-    if (usage) this.turn.report({ kind: 'usage', usage: spent });
+    const usage = tokensOf(reply);
+    if (usage) this.turn.report({ kind: 'usage', usage });
+    this.isNewTurn = true;
     this.calls.clear();
     this.transcript.turnEnded();
   }

@@ -1,19 +1,20 @@
 import type { PromptResponse } from '@agentclientprotocol/sdk';
 
 /**
- * The protocol has no steering, so a message is a second prompt. An agent may join it to the running turn, queue it,
- * or refuse it, and then it is sent again after the turn.
+ * The protocol has no steering, so a message is a second prompt. It waits for the end of the turn, unless the agent is
+ * known to join it to the running one: Gemini CLI would abort that, with the command that it is running.
  */
 export class Prompts {
-  private readonly sent: { text: string; reply: Promise<PromptResponse | undefined> }[] = [];
+  private readonly sent: { text: string; reply?: Promise<PromptResponse | undefined> }[] = [];
 
   constructor(
     private readonly send: (text: string) => Promise<PromptResponse>,
     private readonly turnEnded: (reply: PromptResponse) => void,
+    private readonly joins: boolean,
   ) {}
 
   steer(text: string): void {
-    this.sent.push({ text, reply: this.send(text).catch(() => undefined) });
+    this.sent.push({ text, reply: this.joins ? this.send(text).catch(() => undefined) : undefined });
   }
 
   /** Gives the last reply, once this prompt and every message after it have been answered. */
@@ -23,7 +24,7 @@ export class Prompts {
     for (let message; (message = this.sent.shift());) {
       const next = (await message.reply) ?? (await this.send(message.text));
       // Prompts that shared a turn get the same reply, with the same usage.
-      if (JSON.stringify(next) !== JSON.stringify(reply)) this.turnEnded(next);
+      if (!this.joins || JSON.stringify(next) !== JSON.stringify(reply)) this.turnEnded(next);
       reply = next;
     }
     return reply;

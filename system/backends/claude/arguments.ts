@@ -1,6 +1,7 @@
 import type { Turn } from '../backend.js';
+import { literalGlob } from '../permissions.js';
+import { EDITING } from './approvals.js';
 
-const EDITING = ['Edit', 'Write', 'NotebookEdit'];
 const DEFAULT_TOOLS = ['Read', 'Glob', 'Grep', ...EDITING, 'Bash', 'WebFetch', 'WebSearch'];
 const NEVER = [
   // All worktrees share one stash.
@@ -23,15 +24,22 @@ const SANDBOX_ADVICE = 'Stage files by name. In this sandbox `git add -A` and `g
 
 const option = (name: string, value: string | number | undefined) => (value === undefined ? [] : [name, `${value}`]);
 
-function permissions({ allowedTools = DEFAULT_TOOLS, sandbox, writable }: Turn): string[] {
+function permissions({ allowedTools = DEFAULT_TOOLS, sandbox, writable, ownFiles, ownCommands }: Turn): string[] {
   // The sandbox holds only the shell. A bare `Write` rule would allow any path, while `acceptEdits` allows only the
   // working directories. (`bypassPermissions` is no choice anywhere: it is refused to root.)
   const confineEdits = sandbox && allowedTools.some((tool) => EDITING.includes(tool));
   const allow = allowedTools.filter((tool) => !(confineEdits && EDITING.includes(tool)));
+  // A rule names an absolute path with a second slash in front.
+  const own = [
+    ...ownFiles.flatMap((file) => ['Read', 'Edit'].map((tool) => `${tool}(/${literalGlob(file)})`)),
+    ...ownCommands.map((command) => `Bash(${command} *)`),
+  ];
   const settings = sandbox ? { sandbox: { ...SANDBOX, filesystem: { allowWrite: writable } } } : undefined;
   return [
-    ...['--permission-mode', confineEdits ? 'acceptEdits' : 'dontAsk'],
-    ...['--allowedTools', ...allow, 'mcp__hive'],
+    ...['--permission-mode', confineEdits ? 'acceptEdits' : 'default'],
+    // What no rule settles is put to hive, which refuses nearly all of it.
+    ...['--permission-prompt-tool', 'stdio'],
+    ...['--allowedTools', ...allow, ...own, 'mcp__hive'],
     ...['--disallowedTools', ...NEVER],
     ...option('--settings', settings && JSON.stringify(settings)),
     ...(sandbox ? ['--append-system-prompt', SANDBOX_ADVICE, ...writable.flatMap((dir) => ['--add-dir', dir])] : []),

@@ -1,10 +1,9 @@
 import type { Unavailability } from '../../../domain/agents/agent.js';
-import type { Ending } from '../backend.js';
+import type { Ending, ConversationError } from '../backend.js';
 import { sandboxUnavailable } from '../sandbox.js';
 import type { Result, Retry } from './events.js';
 
-/** Claude Code would retry for three minutes. Hive waits without holding a slot, and may have another agent. */
-const MAX_RETRIES = 2;
+/** Claude Code is left to its short waits. For a longer one hive frees the slot, and may have another agent. */
 const MAX_RETRY_DELAY_MS = 10_000;
 
 /** What the events before a result said about the API. */
@@ -13,7 +12,7 @@ export interface Trouble {
   limitedUntil?: number;
 }
 
-export type ClaudeEnding = Ending | { kind: 'unknown_session' };
+export type ClaudeEnding = Ending | ConversationError;
 
 function unavailability(
   { error, limitedUntil }: Trouble,
@@ -35,11 +34,9 @@ function unavailability(
 }
 
 /** Why not to wait for this retry, if there is a reason. */
-export function endingOfRetry({ attempt, retry_delay_ms, error_status, error }: Retry): Unavailability | undefined {
-  const long = retry_delay_ms > MAX_RETRY_DELAY_MS;
-  // A login gets one retry, in which an expired token is renewed.
-  if (!long && attempt <= (error === 'authentication_failed' ? 1 : MAX_RETRIES)) return undefined;
-  const trouble = { error: error ?? undefined, limitedUntil: long ? Date.now() + retry_delay_ms : undefined };
+export function endingOfRetry({ retry_delay_ms, error_status, error }: Retry): Unavailability | undefined {
+  if (retry_delay_ms <= MAX_RETRY_DELAY_MS) return undefined;
+  const trouble = { error: error ?? undefined, limitedUntil: Date.now() + retry_delay_ms };
   const said = error_status ? `the API answered ${error_status} (${error})` : 'the API cannot be reached';
   return unavailability(trouble, error_status ?? undefined, said);
 }
@@ -50,16 +47,25 @@ export function endingOfSandbox(firstShellResult = ''): Unavailability | undefin
   return fault ? sandboxUnavailable('Claude Code', fault) : undefined;
 }
 
+/** Only newer releases give this a type. Older ones say it in a result, or on standard error. */
+export function lostSession(ending: ClaudeEnding): ConversationError | undefined {
+  const hasStopped = ending.kind === 'crashed' || ending.kind === 'unavailable';
+  const [reason] = (hasStopped && /No conversation found with session ID/.exec(ending.reason)) || [];
+  return reason ? { kind: 'lost_session', reason } : undefined;
+}
+
 export function endingOfResult(result: Result, trouble: Trouble): ClaudeEnding {
   const said = (result.result || result.errors.join('\n') || result.subtype).replace(/\.$/, '');
   if (result.subtype === 'error_max_budget_usd') return { kind: 'over_budget' };
   if (result.stop_reason === 'refusal') return { kind: 'failed', reason: `The model refused: ${said}` };
   if (!result.is_error) return { kind: 'finished', text: result.result ?? '' };
-  if (result.startup_failure_reason === 'resume_target_not_found') return { kind: 'unknown_session' };
+  if (result.startup_failure_reason === 'resume_target_not_found') return { kind: 'lost_session', reason: said };
   if (result.startup_failure_reason) return { kind: 'unavailable', reason: `Claude Code cannot start: ${said}.` };
 
   const reason = `Claude Code: ${said}`;
+  if (result.terminal_reason === 'prompt_too_long' || trouble.error === 'max_output_tokens')
+    return { kind: 'failed', reason };
   if (trouble.error)
-    return unavailability(trouble, result.api_error_status ?? undefined, said) ?? { kind: 'failed', reason };
+    return unavailability(trouble, result.api_error_status ?? undefined, said) ?? { kind: 'rejected', reason };
   return { kind: result.subtype === 'error_during_execution' ? 'crashed' : 'failed', reason };
 }

@@ -60,6 +60,16 @@ const result = z.object({
 });
 export type Result = z.infer<typeof result>;
 
+const permissionRequest = z.object({
+  subtype: z.literal('can_use_tool'),
+  tool_name: z.string(),
+  tool_use_id: z.string().catch(''),
+  input: z.record(z.string(), z.unknown()).catch({}),
+  decision_reason: text,
+  decision_reason_type: text,
+});
+export type PermissionRequest = z.infer<typeof permissionRequest>;
+
 export const claudeEvent = z.discriminatedUnion('type', [
   systemEvent,
   result,
@@ -79,6 +89,7 @@ export const claudeEvent = z.discriminatedUnion('type', [
       z.object({ type: z.literal('message_delta'), usage: tokens }),
     ]),
   }),
+  z.object({ type: z.literal('control_request'), request_id: z.string(), request: permissionRequest }),
   z.object({ type: z.literal('control_response'), response: z.object({ response: z.object({ text: z.string() }) }) }),
   z.object({
     type: z.literal('rate_limit_event'),

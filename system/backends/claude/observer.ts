@@ -1,9 +1,12 @@
 import type { Turn } from '../backend.js';
 import { Transcript } from '../transcript.js';
+import { approval } from './approvals.js';
 import type { Trouble } from './endings.js';
-import type { Block, ClaudeEvent, SystemEvent, Tokens } from './events.js';
+import type { Block, ClaudeEvent, PermissionRequest, SystemEvent, Tokens } from './events.js';
 import { Meter } from './meter.js';
 
+const DENIAL =
+  'This is not allowed here, and nobody can be asked. A command that changes a file such as .npmrc may be allowed if you run it alone.';
 const TELLING_INPUTS = ['command', 'file_path', 'pattern', 'url', 'query', 'description'];
 
 function describeInput(input: Record<string, unknown>): string {
@@ -44,6 +47,8 @@ export class Observer {
         return;
       case 'control_response':
         return this.meter.costReport(event.response.response.text);
+      case 'control_request':
+        return;
       case 'rate_limit_event': {
         const { status, resetsAt } = event.rate_limit_info;
         this.trouble.limitedUntil = status === 'rejected' && resetsAt ? resetsAt * 1000 : undefined;
@@ -54,6 +59,13 @@ export class Observer {
         event.permission_denials.forEach((denial) => this.seeDenial(denial));
         return this.transcript.turnEnded();
     }
+  }
+
+  decide(request: PermissionRequest): object {
+    const answer = approval(this.turn, request);
+    if (answer.allowed) return { behavior: 'allow', updatedInput: request.input };
+    this.seeDenial({ ...request, tool_name: answer.denied });
+    return { behavior: 'deny', message: DENIAL };
   }
 
   private seeSystem(event: SystemEvent): void {
@@ -69,7 +81,7 @@ export class Observer {
       case 'permission_denied':
         return this.seeDenial(event);
       case 'api_retry':
-        return this.transcript.note(`The request failed (${event.error_status ?? 'no answer'}).`);
+        return this.transcript.retrying(`The request failed (${event.error_status ?? 'no answer'}).`);
     }
   }
 

@@ -1,12 +1,10 @@
 import type { Unavailability } from '../../../domain/agents/agent.js';
-import type { Ending } from '../backend.js';
+import type { Ending, ConversationError } from '../backend.js';
 import type { TurnError } from './events.js';
-
-/** Fewer than Codex would make: hive waits without holding a slot, and may have another agent. */
-const MAX_RETRIES = 2;
 
 const OUT_OF_CREDIT = /^(usage|\w+Spend)LimitExceeded$/;
 const PASSING = /^(rateLimitExceeded|serverOverloaded|internalServerError|\w+Unavailable)$/;
+const ABOUT_THE_WORK = /^(contextWindowExceeded|sessionBudgetExceeded|\w+Policy\w*)$/;
 const CONNECTION = /^(httpConnectionFailed|responseStream\w+|responseTooManyFailedAttempts)$/;
 /** The one set-up error that has no type. It is Codex's own wording, never the agent's. */
 const NO_KEY = /^Missing environment variable/;
@@ -15,7 +13,7 @@ function describe({ message, additionalDetails }: TurnError): string {
   return `Codex: ${(additionalDetails || message).replace(/\.$/, '')}`;
 }
 
-export function endingOfError(error: TurnError, limitedUntil?: number): Ending {
+export function endingOfError(error: TurnError, limitedUntil?: number): Ending | ConversationError {
   const { name, status } = error.codexErrorInfo;
   const reason = describe(error);
   const needs = (fix: string): Unavailability => ({ kind: 'unavailable', reason: `${reason}. ${fix}` });
@@ -28,17 +26,15 @@ export function endingOfError(error: TurnError, limitedUntil?: number): Ending {
   }
   if (name === 'modelNotFound' || status === 404) return needs('Check the model in the settings and the team file.');
   if (name === 'sandboxError') return needs('Mend the sandbox, or set sandbox = false.');
+  if (ABOUT_THE_WORK.test(name)) return { kind: 'failed', reason };
   const transient = status === undefined || status < 400 || status === 408 || status === 429 || status >= 500;
-  return { kind: PASSING.test(name) || (CONNECTION.test(name) && transient) ? 'outage' : 'failed', reason };
+  return { kind: PASSING.test(name) || (CONNECTION.test(name) && transient) ? 'outage' : 'rejected', reason };
 }
 
-/** Why not to wait for the retry that follows this many failures in a row, if there is a reason. */
-export function endingOfRetry(error: TurnError, failures: number): Ending | undefined {
-  const ending = endingOfError(error);
-  // After a 429 Codex sleeps for as long as the server asks, which may be hours, and does not say how long.
-  if (error.codexErrorInfo.status === 429) return ending;
-  // A login gets one retry, in which an expired token is renewed.
-  if (ending.kind === 'unavailable') return failures > 1 ? ending : undefined;
-  // What Codex thinks worth a retry is not the work's fault.
-  return failures > MAX_RETRIES ? { kind: 'outage', reason: describe(error) } : undefined;
+/**
+ * Codex is left to its retries, since only after the last does it fall back from WebSockets to HTTPS. But after a 429
+ * it sleeps for as long as the server asks, which may be hours, and does not say how long.
+ */
+export function endingOfRetry(error: TurnError): Ending | ConversationError | undefined {
+  return error.codexErrorInfo.status === 429 ? endingOfError(error) : undefined;
 }

@@ -63,7 +63,9 @@ export class Observer {
         return;
       }
       case 'error':
-        return this.transcript.note(params.error.additionalDetails || params.error.message);
+        return this.transcript[params.willRetry ? 'retrying' : 'note'](
+          params.error.additionalDetails || params.error.message,
+        );
       default:
         return;
     }

@@ -33,7 +33,7 @@ export function startAppServer(turn: Turn, handlers: Handlers): AppServer {
 
   const program = startProgram(turn, {
     name: 'Codex',
-    fix: 'Install it with `npm install -g @openai/codex`, or set codex_cmd.',
+    fix: 'Install or update it with `npm install -g @openai/codex`, or set codex_cmd.',
     args: ['app-server'],
     onMessage(message) {
       const { id, method, params, result, error } = envelope.safeParse(message).data ?? {};

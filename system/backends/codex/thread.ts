@@ -1,14 +1,13 @@
 import type { Session } from '../../../domain/agents/agent.js';
-import type { Ending, Turn } from '../backend.js';
+import type { Ending, ConversationError, Turn } from '../backend.js';
 import { sandboxUnavailable } from '../sandbox.js';
 import { execReply, threadReply } from './events.js';
 import type { AppServer, Reply } from './rpc.js';
 
-export type Opening = { kind: 'open'; session: Session } | Ending;
+export type Opening = { kind: 'open'; session: Session } | Ending | ConversationError;
 
-function threadSettings({ cwd, model, sandbox, writable, mcp, allowedTools }: Turn): object {
+function threadSettings({ model, sandbox, writable, mcp, allowedTools }: Turn): object {
   return {
-    cwd,
     model,
     sandbox: sandbox ? 'workspace-write' : 'danger-full-access',
     // "untrusted" has Codex ask before each command, so that hive can refuse. But what is approved leaves the sandbox.
@@ -37,9 +36,11 @@ function threadId(reply: Reply): string | undefined {
   return reply.kind === 'result' ? threadReply.safeParse(reply.value).data?.thread.id : undefined;
 }
 
-/** Continues the turn's conversation if Codex still can, and otherwise starts one. */
+/** Continues the turn's conversation if it has one, and otherwise starts one. */
 export async function openThread(server: AppServer, turn: Turn): Promise<Opening> {
-  const hello = await server.request('initialize', { clientInfo: { name: 'durable-hive', version: '1' } });
+  // Older releases take `excludeTurns` only from a client that says this. Without it they send the whole history.
+  const client = { clientInfo: { name: 'durable-hive', version: '1' }, capabilities: { experimentalApi: true } };
+  const hello = await server.request('initialize', client);
   if (hello.kind === 'error') return { kind: 'crashed', reason: `Codex did not initialize: ${hello.message}` };
   server.notify('initialized');
 
@@ -48,9 +49,17 @@ export async function openThread(server: AppServer, turn: Turn): Promise<Opening
 
   const settings = threadSettings(turn);
   if (turn.session) {
-    const resume = { ...settings, threadId: turn.session.id, excludeTurns: true };
-    if (threadId(await server.request('thread/resume', resume))) return { kind: 'open', session: turn.session };
+    const reply = await server.request('thread/resume', {
+      ...settings,
+      cwd: turn.cwd,
+      threadId: turn.session.id,
+      excludeTurns: true,
+    });
+    return reply.kind === 'error'
+      ? { kind: 'lost_session', reason: reply.message }
+      : { kind: 'open', session: turn.session };
   }
+  // It starts in the process's own directory. If that were named, Codex would mark the user's checkout as trusted.
   const reply = await server.request('thread/start', settings);
   const id = threadId(reply);
   if (id) return { kind: 'open', session: { id } };

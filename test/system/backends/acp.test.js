@@ -26,10 +26,12 @@ test('an agent that asks for a login needs a person', async () => {
   expect(ending).toEqual({ kind: 'unavailable', reason: expect.stringContaining('Log in') });
 });
 
-test('loaded history is not logged again, and a refused message is sent after the turn', async () => {
-  const run = (await backendFor('acp')).start({ command: plainAgent, session: { id: 'old' }, prompt: 'First.' });
+test('loaded history is not logged again, the older choice of model is used, and a message aborts no turn', async () => {
+  const agent = await backendFor('acp');
+  const run = agent.start({ command: plainAgent, session: { id: 'old' }, model: 'big', prompt: 'First.' });
   await until(() => run.tell);
-  run.tell('Second.');
-  expect((await run.done).ending).toEqual({ kind: 'finished', text: 'First. Second.' });
-  expect(run.output).toBe('First. Second.');
+  run.tell(' Second.');
+  agent.release();
+  expect((await run.done).ending).toEqual({ kind: 'finished', text: 'Second.' });
+  expect(run.output).toBe('big: First. Second.');
 });

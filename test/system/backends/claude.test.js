@@ -30,10 +30,19 @@ test('it stops itself at the budget', async () => {
   expect(run.usage.cost_usd).toBeCloseTo(0.6);
 });
 
-test('editing is denied unless it is among the allowed tools', async () => {
-  const agent = await backendFor('claude', [write('a.txt', 'a')]);
-  expect((await agent.run({ allowedTools: ['Read'] })).denied).toEqual(['Write']);
-  expect(agent.has('a.txt')).toBe(false);
+test("editing is denied unless it is among the allowed tools, and hive's own command is not", async () => {
+  const own = `'/usr/bin/touch' board`;
+  const agent = await backendFor('claude', [write('a.txt', 'a'), shell(`${own} post`)]);
+  expect((await agent.run({ allowedTools: ['Read'], ownCommands: [own] })).denied).toEqual(['Write']);
+  expect([agent.has('a.txt'), agent.has('post')]).toEqual([false, true]);
+});
+
+test('files that it protects can be edited, and for its own settings the denial names the rule', async () => {
+  const paths = ['.husky/pre-commit', '.vscode/settings.json', '.npmrc', '.claude/settings.json'];
+  const agent = await backendFor('claude', [...paths.map((path) => write(path, '{}')), shell('echo a > .npmrc')]);
+  expect((await agent.run()).denied).toEqual(['Edit(.claude/settings.json)']);
+  expect(paths.map(agent.has)).toEqual([true, true, true, false]);
+  expect(agent.read('.npmrc')).toBe('a\n');
 });
 
 test('a long retry-after is a limit, not a wait', async () => {

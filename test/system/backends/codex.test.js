@@ -12,9 +12,11 @@ test('a command that outlasts the turn keeps the run busy until it ends', async 
   expect([run.busy, agent.has('ended')]).toEqual([0, true]);
 });
 
-test('a resumed run that meets a limit at once has spent nothing', async () => {
+test('a resumed run that meets a limit at once has spent nothing, and no run marks a folder as trusted', async () => {
   const agent = await backendFor('codex', [say('One.'), usageLimit(Date.now() + 3_600_000)]);
+  const settings = agent.read('../home/.codex/config.toml');
   const run = await agent.run({ session: (await agent.run()).session });
+  expect(agent.read('../home/.codex/config.toml')).toBe(settings);
   expect(run).toMatchObject({ ending: { kind: 'limited' }, usage: { input_tokens: 0, output_tokens: 0 } });
 });
 
@@ -38,4 +40,12 @@ test('a missing key needs a person', async () => {
   const agent = await backendFor('codex');
   const { ending } = await agent.run({ env: { ...agent.program.env, SCRIPTED_KEY: undefined } });
   expect(ending).toEqual({ kind: 'unavailable', reason: expect.stringContaining('SCRIPTED_KEY') });
+});
+
+test('where WebSockets do not get through it is left to fall back to HTTPS', async () => {
+  const provider = { supports_websockets: true, stream_max_retries: 3 };
+  const agent = await backendFor('codex', [say('One.')], { provider });
+  const run = await agent.run();
+  expect(run.ending).toEqual({ kind: 'finished', text: 'One.' });
+  expect(run.retries).toBeGreaterThan(0);
 });

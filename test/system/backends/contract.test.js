@@ -1,30 +1,30 @@
 // What every backend promises its caller, with the real programs.
-import { existsSync, writeFileSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { leftovers } from '../../../system/backends/leftovers.js';
 import { backendFor, HOLD, mcpServer, sandboxTest, until } from '../../support/backend.js';
 import { httpError, mcp, say, shell, usageLimit, withUsage, write } from '../../support/model.js';
 
 const COMMIT = 'git add a.txt && git commit -qm "Add a"';
+const RESULT = '.hive-result.jsonl';
 const exceptLeftovers = ['--', '.', ...leftovers.map((path) => `:(exclude,literal)${path}`)];
 
 describe.each(['claude', 'codex', 'acp', 'command'])('with %s,', (backend) => {
-  /** An agent that runs one shell command and says "All done.". */
-  async function agentThatRuns(script) {
-    const agent = await backendFor(backend, [shell(script), say('All done.')]);
-    if (backend === 'command') agent.program.command = `cat > ../prompt; ${script}; echo All done.`;
-    return agent;
-  }
-
-  test('the agent gets the prompt, commits in its worktree, and leaves nothing else there', async () => {
-    const agent = await agentThatRuns(`echo a > a.txt && ${COMMIT}`);
+  test('the agent gets the prompt, commits and writes its result, and what is not allowed is denied', async () => {
+    const script = `git tag yes && ${COMMIT}`;
+    const denied = [shell('true && git stash -u'), shell('touch no')];
+    const steps = [write('a.txt', 'a\n'), ...denied, shell(script), write(RESULT, '{}'), say('All done.')];
+    const agent = await backendFor(backend, steps);
+    const isCommand = backend === 'command';
+    if (isCommand) agent.program.command = `cat > ../prompt; echo a | tee a.txt > ${RESULT}; ${script}; echo All done.`;
     const prompt = '--Añade "a" $HOME\nand commit.';
-    const run = await agent.run({ prompt });
+    const run = await agent.run({ prompt, allowedTools: ['Edit(a.txt)', 'Bash(git *)', 'Bash(true)'] });
     expect(run.ending).toEqual({ kind: 'finished', text: 'All done.' });
-    expect(backend === 'command' ? agent.read('../prompt') : agent.model.requests[0].text).toContain(prompt);
+    expect(isCommand ? agent.read('../prompt') : agent.model.requests[0].text).toContain(prompt);
     expect(run.output).toContain('All done.');
-    expect(agent.git('log', '-1', '--format=%s')).toBe('Add a');
-    expect(agent.git('status', '--porcelain', '-uall', ...exceptLeftovers)).toBe('');
+    expect(run.denied).toEqual(isCommand ? [] : ['Bash', 'Bash']);
+    expect([agent.git('log', '-1', '--format=%s'), agent.git('tag')]).toEqual(['Add a', 'yes']);
+    expect(agent.git('status', '--porcelain', '-uall', ...exceptLeftovers)).toBe(`?? ${RESULT}`);
   });
 
   test('a missing program is unavailable, with the setting that mends it', async () => {
@@ -81,6 +81,7 @@ describe.each(['claude', 'codex', 'acp'])('in a conversation with %s,', (backend
     const first = await agent.run({ session: lost, model });
     expect(first.ending).toEqual({ kind: 'finished', text: 'One.' });
     expect(first.session.id).not.toBe(lost.id);
+    expect(first.output).toContain('A fresh conversation starts');
     expect(first.usage).toMatchObject({ input_tokens: 1000, output_tokens: 50 });
 
     const second = await agent.run({ session: first.session, model });
@@ -92,15 +93,6 @@ describe.each(['claude', 'codex', 'acp'])('in a conversation with %s,', (backend
     // $3 and $15 a million tokens; only Claude Code has a price for the cache, and Codex knows no prices.
     const costs = { claude: [0.00585, 0.00345], codex: [0, 0], acp: [0.00375, 0.00105] }[backend];
     expect([first.usage.cost_usd, second.usage.cost_usd]).toEqual(costs.map((cost) => expect.closeTo(cost, 8)));
-  });
-
-  test('git stash and tools that are not allowed are denied and reported', async () => {
-    const steps = [shell('git tag yes'), shell('true && git stash -u'), shell('touch no')];
-    const agent = await backendFor(backend, steps);
-    writeFileSync(join(agent.cwd, 'edit.txt'), 'precious');
-    const run = await agent.run({ allowedTools: ['Bash(git *)', 'Bash(true)'] });
-    expect(run.denied).toEqual(['Bash', 'Bash']);
-    expect([agent.has('edit.txt'), agent.has('no'), agent.git('tag')]).toEqual([true, false, 'yes']);
   });
 });
 
@@ -133,16 +125,11 @@ describe.each(['claude', 'codex'])('with the typed events of %s,', (backend) => 
     expect((await agent.run()).ending).toMatchObject({ kind: 'limited', until: reset });
   });
 
-  test('an agent that only talks of limits has finished', async () => {
-    const text = "API Error: 429 rate_limit. You've hit your usage limit. 401 Unauthorized";
-    expect((await (await backendFor(backend, [say(text)])).run()).ending).toEqual({ kind: 'finished', text });
-  });
-
   test.each([
     [401, 'unavailable', /login/],
     [500, 'outage', /./],
     [429, 'outage', /429/],
-  ])('a lasting %i is %s after few retries, and what was spent is kept', async (status, kind, reason) => {
+  ])("a lasting %i is %s after the program's own retries, and what was spent is kept", async (status, kind, reason) => {
     const agent = await backendFor(backend, ({ index }) => (index ? httpError(status) : shell('true')));
     const run = await agent.run();
     expect(run.ending).toEqual({ kind, reason: expect.stringMatching(reason) });
@@ -151,27 +138,23 @@ describe.each(['claude', 'codex'])('with the typed events of %s,', (backend) => 
     expect(run.usage.cost_usd > 0).toBe(backend === 'claude');
   });
 
-  test('one server error is ridden out', async () => {
-    const agent = await backendFor(backend, [httpError(500), say('Fine.')]);
-    expect((await agent.run()).ending).toEqual({ kind: 'finished', text: 'Fine.' });
-  });
-
   test('a server that cannot be reached is an outage', async () => {
     const agent = await backendFor(backend);
     await agent.model.close();
     expect((await agent.run()).ending.kind).toBe('outage');
   });
 
-  test('a request that the API rejects is a failure of the work', async () => {
+  test('a prompt that is too long is a failure of the work', async () => {
     const tooLong = { message: 'prompt is too long: 300000 tokens > 200000 maximum', code: 'context_length_exceeded' };
     expect((await (await backendFor(backend, () => httpError(400, tooLong))).run()).ending.kind).toBe('failed');
   });
 
-  test('a wrapper that chatters and never exits does not hide the result', async () => {
-    const agent = await backendFor(backend, [say('Fine.')]);
+  test('a run finishes despite one server error, talk of limits, and a wrapper that chatters and never exits', async () => {
+    const text = "API Error: 429 rate_limit. You've hit your usage limit. 401 Unauthorized";
+    const agent = await backendFor(backend, [httpError(500), say(text)]);
     const wrapper = `wrap() { echo Welcome; ${agent.program.command} "$@"; sleep 600; }; wrap`;
     const run = await agent.run({ command: wrapper });
-    expect(run.ending).toEqual({ kind: 'finished', text: 'Fine.' });
+    expect(run.ending).toEqual({ kind: 'finished', text });
     expect(run.output).toContain('Welcome\n');
   });
 

@@ -1,6 +1,8 @@
+import { approval } from '../../../system/backends/claude/approvals.js';
 import { permits } from '../../../system/backends/permissions.js';
 
-const mayRun = (command, allowedTools) => permits({ cwd: '/w', allowedTools }, { kind: 'shell', command });
+const turn = { cwd: '/w', ownFiles: ['/w/.hive-result.jsonl'], ownCommands: ["'/my bin/hive' board"] };
+const mayRun = (command, allowedTools) => permits({ ...turn, allowedTools }, { kind: 'shell', command });
 
 test.each([
   'git stash',
@@ -27,6 +29,8 @@ test.each([
   ['git status; rm a', false],
   ['git add "$(rm a)"', false],
   ['', false],
+  ["'/my bin/hive' board post Hello", true],
+  ["'/my bin/hive' stop", false],
 ])('with patterns, %j is allowed: %s', (command, allowed) => {
   expect(mayRun(command, ['Bash(git *)', 'Bash(npm test:*)', 'Bash(ls)'])).toBe(allowed);
 });
@@ -36,6 +40,39 @@ test.each([
   [['Edit(./docs/**)'], ['/w/docs/.a/b.md', 'docs/c.md'], true],
   [['Edit(docs/**)'], ['/w/docs/a.md', '/w/docs/../b.md'], false],
   [['Read'], ['/w/a'], false],
+  [['Read'], ['.hive-result.jsonl'], true],
+  [['Read'], ['.hive-result.jsonl', 'a'], false],
 ])('%j lets an agent edit %j: %s', (allowedTools, paths, allowed) => {
-  expect(permits({ cwd: '/w', allowedTools }, { kind: 'edit', paths })).toBe(allowed);
+  expect(permits({ ...turn, allowedTools }, { kind: 'edit', paths })).toBe(allowed);
+});
+
+test.each([
+  ['.husky/pre-commit', {}, true],
+  ['.npmrc', { allowedTools: ['Edit'] }, true],
+  ['.npmrc', { allowedTools: ['Edit(src/**)'] }, 'Edit(.npmrc)'],
+  ['.husky/pre-commit', { sandbox: true }, 'Edit(.husky/pre-commit)'],
+  ['.husky/pre-commit', { sandbox: true, allowedTools: ['Edit(.husky/**)'] }, true],
+  ['.claude/settings.json', { allowedTools: ['Edit', 'Edit(**)'] }, 'Edit(.claude/settings.json)'],
+  ['.claude/settings.json', { allowedTools: ['Edit(.claude/settings.json)'] }, true],
+  ['.git', { allowedTools: ['Edit(.git)'] }, 'Write'],
+  ['/home/.bashrc', {}, 'Write'],
+])('when Claude Code asks to edit the protected %s, with %j, the answer is %s', (file_path, settings, answer) => {
+  const request = { tool_name: 'Write', input: { file_path }, decision_reason_type: 'safetyCheck' };
+  const { allowed, denied } = approval({ ...turn, ...settings }, request);
+  expect(allowed || denied).toBe(answer);
+});
+
+test("what the user's own rules have Claude Code ask about is refused", () => {
+  const request = { tool_name: 'Write', input: { file_path: 'a.txt' }, decision_reason_type: 'rule' };
+  expect(approval(turn, request)).toEqual({ allowed: false, denied: 'Write' });
+});
+
+test.each([
+  ['touch .npmrc', undefined, true],
+  ['touch .npmrc && git push', undefined, false],
+  ['touch .npmrc', ['Edit', 'Bash(git *)'], false],
+])('%s, which changes a protected file, is approved with %j: %s', (command, allowedTools, allowed) => {
+  const decision_reason = 'Claude requested permissions to edit /w/.npmrc which is a sensitive file.';
+  const request = { tool_name: 'Bash', input: { command }, decision_reason };
+  expect(approval({ ...turn, allowedTools }, request).allowed).toBe(allowed);
 });

@@ -1,5 +1,6 @@
 import { hasSucceeded, modelProject, succeed } from '../../support/model-project.js';
 import { httpError, say, shell, usageLimit } from '../../support/model.js';
+import { until } from '../../support/project.js';
 
 const work = (request) => (hasSucceeded(request) ? say('Done.') : succeed());
 
@@ -58,6 +59,16 @@ describe('the backend gets one message, and no issue a failure,', () => {
     shop.env.ANTHROPIC_API_KEY = 'dummy';
     expect(await shop.run()).toMatchObject({ exitCode: 0, attention: [], counts: { finalized: 4 } });
     expect(await shop.events('attempt_failed')).toEqual([]);
+  });
+
+  test('when time runs out while the program waits to retry', async () => {
+    const { shop } = await modelProject(work, { settings: { idle_timeout: '1s', retry_delay: '1h' } });
+    const retry = { type: 'system', subtype: 'api_retry', attempt: 1, retry_delay_ms: 500, error_status: 503 };
+    shop.configure({ claude_cmd: `echo '${JSON.stringify(retry)}'; cat > /dev/null; :` });
+    await shop.create();
+    await shop.hive('start');
+    await until(async () => (await shop.events('waiting')).length + (await shop.events('attempt_failed')).length);
+    await expectOneMessage(shop, 'waiting', /claude is out for now.*503/);
   });
 
   test('when the provider answers 529 to everyone', async () => {
