@@ -1,5 +1,5 @@
 // Jobs are the workflows that belong to no issue: plans, votes, swarms, summaries and notifications.
-import { CHANGED, workflowId, type JobType } from '../domain/names.js';
+import { CHANGED, parseWorkflowId, workflowId, type JobType } from '../domain/names.js';
 import { abandonRuns } from './agents/runs.js';
 import type { Ledger } from './ledger.js';
 import { post } from './outbox.js';
@@ -30,3 +30,11 @@ export function closeJob(ledger: Ledger, type: JobType, id: string): void {
 }
 
 export const openJobs = (ledger: Ledger) => jobs.select(ledger, 'WHERE project = :project');
+
+/** Has every open board and flock look at its record and the project again. */
+export function signalSwarms(ledger: Ledger): void {
+  for (const { workflow } of openJobs(ledger)) {
+    const { type, id } = parseWorkflowId(workflow);
+    if (type === 'board' || type === 'flock') signalJob(ledger, type, id);
+  }
+}

@@ -4,6 +4,7 @@ import { modes, type Mode } from '../domain/config.js';
 import { wakeAll } from './agents/waiters.js';
 import { record } from './events.js';
 import { newId } from './ids.js';
+import { signalSwarms } from './jobs.js';
 import type { Ledger } from './ledger.js';
 import { column } from './table.js';
 
@@ -84,6 +85,7 @@ export function setPaused(ledger: Ledger, paused: boolean): void {
   ledger.transaction(() => {
     if (getProject(ledger).paused !== paused) record(ledger, 'hive', { state: paused ? 'paused' : 'resumed' });
     changeProject(ledger, { paused });
+    signalSwarms(ledger);
     wakeAll(ledger);
   });
 }

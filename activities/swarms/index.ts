@@ -20,6 +20,7 @@ import { dayOverBudget } from '../../ledger/agents/usage.js';
 import { record } from '../../ledger/events.js';
 import { markJobIdle } from '../../ledger/jobs.js';
 import type { Ledger } from '../../ledger/ledger.js';
+import { getProject } from '../../ledger/projects.js';
 import * as store from '../../ledger/swarms/swarms.js';
 import { roundStarts, swarmIn, swarms } from '../../ledger/swarms/swarms.js';
 import type { ProjectContext } from '../../system/project.js';
@@ -73,7 +74,7 @@ export function swarmActivities(context: ProjectContext, ledger: Ledger) {
     // A round whose turns have all ended is judged first.
     const limit = left.length > 0 && limitReached(swarm, dayOverBudget(ledger, context.settings), Date.now());
     if (limit) return end(swarm.id, limit);
-    const paused = swarm.state === 'paused';
+    const paused = swarm.state === 'paused' || getProject(ledger).paused;
     const isAtWork = () => liveRuns(ledger).some(({ workflow }) => workflow === store.workflowOf(ledger, swarm));
     if (paused && left.length > 0 && !isAtWork()) markJobIdle(ledger, swarm.kind, swarm.id);
     const due = paused ? [] : left.slice(0, context.settings.max_agents);

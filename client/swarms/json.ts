@@ -2,6 +2,7 @@
 import { findArtifact, listArtifacts } from '../../activities/swarms/artifacts.js';
 import { folderOf, readSteering, type Folder } from '../../activities/swarms/folder.js';
 import { readBoard, readLogEnd } from '../../activities/swarms/logs.js';
+import { PAUSED } from '../../domain/issues/waiting.js';
 import { claimedFiles, type BoardEntry } from '../../domain/swarms/log.js';
 import {
   isOpen,
@@ -17,6 +18,7 @@ import { count, shorten } from '../../domain/text.js';
 import { isoTime } from '../../domain/time.js';
 import { liveRuns } from '../../ledger/agents/runs.js';
 import { listWaiters } from '../../ledger/agents/waiters.js';
+import { getProject } from '../../ledger/projects.js';
 import { latestTurns, swarmSpend, workflowOf } from '../../ledger/swarms/swarms.js';
 import { runningWorker } from '../../workers/worker-record.js';
 import type { Hive } from '../hive.js';
@@ -70,6 +72,8 @@ function membersOf(hive: Hive, swarm: Swarm, folder: Folder, loggedBy: (index: n
       name: memberName(index),
       state: atWork.includes(index) ? 'working' : isDue ? 'waiting' : ended,
       summary: turn?.summary ?? null,
+      /** Why its latest turn failed, even while it is at its next. */
+      failure: turn?.failed ? turn.summary : null,
       /** Files that it says it wrote, and that are not on the disk. */
       missing_files: missing.slice(0, MOST_MISSING),
       /** It has had a turn, logged nothing, and names no file that exists. */
@@ -122,6 +126,7 @@ function flockPart(hive: Hive, swarm: Swarm, folder: Folder, config: FlockConfig
 
 function waitingFor({ ledger, location }: Hive, swarm: Swarm): string | null {
   if (swarm.state !== 'running') return null;
+  if (getProject(ledger).paused) return PAUSED;
   if (!runningWorker(location)) return `No worker runs. \`hive ${swarm.kind} direct ${swarm.id} --resume\` starts one.`;
   return listWaiters(ledger).find(({ workflow }) => workflow === workflowOf(ledger, swarm))?.reason ?? null;
 }

@@ -23,6 +23,7 @@ import { record } from '../events.js';
 import { closeJob, signalJob } from '../jobs.js';
 import type { Ledger } from '../ledger.js';
 import { post } from '../outbox.js';
+import { getProject } from '../projects.js';
 
 /** A flock as its present round began. Every agent of the round is shown this, however late its slot comes. */
 export interface RoundStart extends Round {
@@ -119,6 +120,7 @@ export function latestTurns(ledger: Ledger, { id, launch, agents }: Swarm): ((Sw
 
 export function isTurnDue(ledger: Ledger, settings: Settings, turn: SwarmTurn): boolean {
   const swarm = swarmIn(ledger, turn);
+  if (getProject(ledger).paused) return false;
   if (swarm?.state !== 'running' || limitReached(swarm, dayOverBudget(ledger, settings), Date.now())) return false;
   return !isSameRound(turns.find(ledger, turnId(turn.swarm, turn.index)), turn);
 }

@@ -40,7 +40,15 @@ test('a flock is steered by command and by its files, and converges once its age
 
   shop.write('.flock/f/direction.md', '\ufeffThird course\r\n\r\n');
   shop.write('.flock/f/config.json', '\ufeff{\r\n"Algorithm": "Swarm", "swarm_k": 1\r\n}\r\n');
+  // A pause of the whole hive keeps the next round back too.
+  await shop.hive('start');
+  await shop.hive('pause');
   shop.raise('go-2');
+  await until(async () => (await shop.call('flockStatus')).rounds === 2);
+  expect((await shop.run()).paused).toBe(true);
+  expect(await shop.events('round')).toHaveLength(2);
+  expect((await shop.call('flockStatus')).waiting_for).toContain('The hive is paused');
+  await shop.hive('resume');
   await began(3);
   expect(turn(3)).toMatchObject({ heard: [expect.any(Number)], prompt: expect.stringContaining('\nThird course\n') });
 
