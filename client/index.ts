@@ -43,7 +43,17 @@ export {
 export { start, stop, stopAll } from './lifecycle.js';
 export { followEvents, followOutput, listEvents, listMessages, readOutput, type EventJson } from './logs.js';
 export { addNote, condenseNotes, forgetNote, listNotes } from './agents/notes.js';
-export { approvePlan, listPlans, makePlan, rejectPlan, showPlan, type PlanJson } from './queen/plans.js';
+export {
+  answerPlan,
+  approvePlan,
+  editPlan,
+  listPlans,
+  makePlan,
+  rejectPlan,
+  retryPlan,
+  showPlan,
+  type PlanJson,
+} from './queen/plans.js';
 export { listMerges, listReviews, reviewIssue } from './landing/review.js';
 export { run, type RunOptions } from './run.js';
 export { showConfig } from './setup/settings.js';

@@ -10,14 +10,14 @@ import { projectSpend } from '../ledger/agents/usage.js';
 import { lastEventId, listEvents } from '../ledger/events.js';
 import { listIssues } from '../ledger/issues/issues.js';
 import { getProject } from '../ledger/projects.js';
-import { plans } from '../ledger/queen/plans.js';
+import { plans, waitingPlans } from '../ledger/queen/plans.js';
 import { runningWorker } from '../workers/worker-record.js';
 import { words } from './capability.js';
 import type { Hive } from './hive.js';
 import { POLL_MS, startWorking, stop } from './lifecycle.js';
 import type { EventJson } from './logs.js';
 import { makePlan, showPlan, type PlanJson } from './queen/plans.js';
-import { plansThatWait, status } from './status.js';
+import { status } from './status.js';
 
 const MOST_RESTARTS = 5;
 
@@ -82,7 +82,7 @@ export async function run(hive: Hive, { goal, yes, onPlan, onEvents, signal }: R
   const isPlanOpen = plan !== undefined && !['filed', 'rejected', 'failed'].includes(plan.state);
   return {
     ...(await status(hive)),
-    needs_person: unfinished.length > 0 || isPlanOpen || plansThatWait(ledger).length > 0,
+    needs_person: unfinished.length > 0 || isPlanOpen || waitingPlans(ledger).some(({ state }) => state !== 'failed'),
     plan: plan ?? null,
     this_run: {
       landed: listEvents(ledger, { after: first, type: 'finalized' }).map(({ issue }) => issue!),

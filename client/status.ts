@@ -8,7 +8,6 @@ import { whyAllIsReviewed } from '../domain/settings.js';
 import { count, firstLine, listSome, shorten } from '../domain/text.js';
 import { DAY, isoTime } from '../domain/time.js';
 import { listHosts } from '../ledger/agents/hosts.js';
-import { liveRuns } from '../ledger/agents/runs.js';
 import { projectSpend } from '../ledger/agents/usage.js';
 import { LedgerLost } from '../ledger/database.js';
 import { listEvents } from '../ledger/events.js';
@@ -18,27 +17,28 @@ import { hiveState } from '../ledger/issues/state.js';
 import { listQueue, queueLength } from '../ledger/landing/queue.js';
 import { Ledger } from '../ledger/ledger.js';
 import { enterProject, getProject } from '../ledger/projects.js';
-import { plans } from '../ledger/queen/plans.js';
+import { waitingPlans } from '../ledger/queen/plans.js';
 import { lowDisk } from '../system/machine.js';
 import type { ProjectContext, ProjectLocation } from '../system/project.js';
 import { configStamp } from '../workers/files/config.js';
 import { isInPlace } from '../workers/project-record.js';
 import { allProjects, findHiveHome, openKnownProject } from '../workers/project.js';
 import { lastWorker, runningWorker } from '../workers/worker-record.js';
+import { runsAtWork } from './agents/at-work.js';
 import { capability, type ResultOf } from './capability.js';
 import { Hive, type HiveOptions } from './hive.js';
 import { temporalOf } from './temporal-ui.js';
 
 const MOST_LISTED = 50;
-const RECENT_PLANS = 20;
 
-export function plansThatWait(ledger: Ledger): string[] {
-  return plans.list(ledger, RECENT_PLANS).flatMap(({ id, state, goal, reason }) => {
+function plansThatWait(ledger: Ledger): string[] {
+  return waitingPlans(ledger).map(({ id, state, goal, reason }) => {
     if (state === 'question')
-      return [`The queen asks about plan ${id}: ${reason} Answer with \`hive plan reject ${id} --notes TEXT\`.`];
-    return state === 'proposed'
-      ? [`The plan ${id} for "${shorten(goal, 60)}" waits for approval. See \`hive plan show ${id}\`.`]
-      : [];
+      return `The queen asks about plan ${id}: ${reason} Answer with \`hive plan answer ${id} TEXT\`.`;
+    const plan = `The plan ${id} for "${shorten(goal, 60)}"`;
+    return state === 'failed'
+      ? `${plan} has failed. ${shorten(reason ?? '', 500)} Go on with \`hive plan retry ${id}\`, or reject it.`
+      : `${plan} waits for approval. See \`hive plan show ${id}\`.`;
   });
 }
 
@@ -55,7 +55,7 @@ function issuesThatWait(ledger: Ledger): string[] {
 }
 
 /** All that waits for a person, what stops the most first. `decisions` are the texts for single plans and issues. */
-export function attention(context: ProjectContext, ledger: Ledger, decisions: string[]): string[] {
+function attention(context: ProjectContext, ledger: Ledger, decisions: string[]): string[] {
   const [hive, paused] = [hiveState(ledger, context), pausedIssueIds(ledger)];
   const reviewsAll = whyAllIsReviewed(context.settings);
   const texts = [
@@ -78,9 +78,12 @@ export const status = capability({}, (hive) => {
   const { ledger, location } = hive;
   const [context, worker, project] = [hive.context(), runningWorker(location), getProject(ledger)];
   const isStale = worker && worker.configStamp !== configStamp(location);
-  // Without a home to hear from, a host soon stops its agents.
-  const isHeard = (id: string | null) => listHosts(ledger).some((host) => host.id === id && isOnline(host, Date.now()));
-  const agents = liveRuns(ledger).filter(({ state, host }) => state === 'running' && (worker || isHeard(host)));
+  const decisions = new Set([...plansThatWait(ledger), ...issuesThatWait(ledger)]);
+  const needs = [
+    ...(!worker && project.dispatching ? ['The worker has died. `hive start` goes on where it was.'] : []),
+    ...attention(context, ledger, [...decisions]),
+    ...(isStale ? ['The settings, the team or hive itself have changed. `hive start` applies them.'] : []),
+  ];
   const titleOf = (issue: string | null) => issue && getIssue(ledger, issue).title;
   return {
     project: location.project,
@@ -93,15 +96,13 @@ export const status = capability({}, (hive) => {
     mode: project.mode,
     target_branch: context.target || null,
     counts: countByStatus(ledger),
-    attention: [
-      ...(!worker && project.dispatching ? ['The worker has died. `hive start` goes on where it was.'] : []),
-      ...attention(context, ledger, [...plansThatWait(ledger), ...issuesThatWait(ledger)]),
-      ...(isStale ? ['The settings, the team or hive itself have changed. `hive start` applies them.'] : []),
-    ],
+    attention: needs,
+    /** The part of `attention` that is no decision on one plan or issue. */
+    warnings: needs.filter((text) => !decisions.has(text)),
     waiting: listHolds(ledger)
       .filter((hold) => !hold.person && isActive(hold, Date.now()))
       .map(({ reason, until }) => ({ reason: firstLine(reason), until: isoTime(until) })),
-    agents: agents.map(({ agent, role, task, issue, host, started_at }) => {
+    agents: runsAtWork(hive).map(({ agent, role, task, issue, host, started_at }) => {
       return { agent, role, task: task.kind, issue, title: titleOf(issue), host, started_at: isoTime(started_at) };
     }),
     max_agents: context.settings.max_agents,
@@ -132,7 +133,8 @@ async function statusWithoutLedger(location: ProjectLocation, options: HiveOptio
   const found = await status(hive).finally(() => hive.close());
   const wasKilled = !found.running && (lastWorker(location)?.state ?? 'stopped') !== 'stopped';
   const orphans = wasKilled ? ['The worker was killed, and its agents may be left. `hive stop` ends them.'] : [];
-  return { ...found, attention: [lost.message, ...orphans] };
+  const warnings = [lost.message, ...orphans];
+  return { ...found, attention: warnings, warnings };
 }
 
 /** Of every project in `HIVE_HOME` whose repository is still there, or whose worker runs. */

@@ -2,6 +2,7 @@
 import { InputError } from '../../domain/errors.js';
 import { hasEnded, type Issue } from '../../domain/issues/issue.js';
 import { epicCommands, type Command } from '../../domain/issues/moves.js';
+import { keepReview } from '../landing/reviews.js';
 import type { Ledger } from '../ledger.js';
 import { dependentsOf } from './dependencies.js';
 import { childrenOf, getIssue } from './issues.js';
@@ -14,6 +15,8 @@ export function applyCommand(ledger: Ledger, id: string, command: Command): Issu
     const before = getIssue(ledger, id);
     const after = moveIssue(ledger, before.id, { by: 'person', ...command });
     if ('refused' in after) throw new InputError(after.refused);
+    if (before.stage === 'review' && (command.kind === 'reject' || command.kind === 'retry'))
+      keepReview(ledger, before, command.text);
     const isPassedOn = after.epoch > before.epoch && epicCommands.includes(command.kind);
     const children = isPassedOn ? childrenOf(ledger, after.id) : [];
     for (const child of children) if (!hasEnded(child.status)) applyCommand(ledger, child.id, command);

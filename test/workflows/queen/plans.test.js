@@ -25,6 +25,7 @@ test('a plan with a cycle goes back to the queen twice with the reason, files no
   expect(await shop.hive('list')).toEqual([]);
 
   const { id } = JSON.parse(stdout);
+  expect((await shop.hive('status')).attention).toEqual([expect.stringContaining(`hive plan retry ${id}`)]);
   shop.setRole('queen', says(twoIssues));
   expect(await shop.hive('plan', 'retry', id, '--notes', 'No circles')).toMatchObject({ state: 'proposed', round: 2 });
   expect(shop.runs({ role: 'queen' }).at(-1).prompt).toContain('No circles');
