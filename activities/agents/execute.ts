@@ -7,7 +7,15 @@ import { findAgent } from '../../domain/agents/team.js';
 import { check, commitWork } from '../../system/git/commit.js';
 import { adminDir, type Worktree } from '../../system/git/pool.js';
 import type { Oversight } from '../../system/git/prepare.js';
-import { catchUp, inWorktree, openWorktree, retireWorktrees, withScratchWorktree } from '../../system/git/worktrees.js';
+import { catchUpWithPullRequest } from '../../system/git/pull-request-work.js';
+import {
+  catchUp,
+  inWorktree,
+  openWorktree,
+  retireWorktrees,
+  withScratchWorktree,
+  type Opened,
+} from '../../system/git/worktrees.js';
 import { lowDisk, machineProblem } from '../../system/machine.js';
 import { fromCheckout } from '../../system/processes/command-line.js';
 import { OutputLog } from '../../system/processes/log.js';
@@ -81,6 +89,12 @@ async function open(setUp: RunSetUp, { name, checkpoint }: IssueWorkspace) {
   return openWorktree(setUp.context, name, supervision(setUp));
 }
 
+/** Gives the files in which a conflict is then in place. */
+async function bringUpToDate(setUp: RunSetUp, { pullRequest }: IssueWorkspace, { worktree, resumed }: Opened) {
+  if (pullRequest?.isOwn) return catchUpWithPullRequest(setUp.context, worktree, pullRequest, supervision(setUp));
+  return resumed ? catchUp(setUp.context, worktree, supervision(setUp)) : [];
+}
+
 async function workOnIssue(setUp: RunSetUp, workspace: IssueWorkspace): Promise<Conclusion> {
   const { context, briefing, reporter } = setUp;
   const opened = await open(setUp, workspace).catch((error: unknown) => machineProblem(error, 'set-up'));
@@ -90,8 +104,10 @@ async function workOnIssue(setUp: RunSetUp, workspace: IssueWorkspace): Promise<
   const generation = (name: string) => name.replace(/c\d+$/, '');
   await retireWorktrees(context, workspace.label.issue, (name) => generation(name) !== generation(workspace.name));
 
-  const conflicts = resumed && workspace.catchUp ? await catchUp(context, worktree, supervision(setUp)) : [];
-  const state = resumed ? `\n${render('resumed', { base: worktree.base, target: context.target, conflicts })}` : '';
+  const conflicts = workspace.catchUp ? await bringUpToDate(setUp, workspace, opened) : [];
+  // The prompt of a revision says itself what the worktree holds.
+  const found = { resumed: resumed && !workspace.pullRequest?.isOwn, base: worktree.base, target: context.target };
+  const state = render('resumed', { ...found, conflicts });
   const execution = executionInWorktree(setUp, worktree);
   const saying: Promise<Conclusion> = briefing.report
     ? Promise.resolve({ kind: 'answered' as const, report: briefing.report })
@@ -143,6 +159,7 @@ export async function executeRun(context: ProjectContext, given: Briefing, repor
   const agent = { ...profile, command: fromCheckout(context.root, profile.command!) };
   const briefing = { ...given, model: machineOf(context).modelFor(profile, given) };
   const target = 'branch' in given.workspace ? given.workspace.branch : context.target;
+  const pullRequest = given.workspace.kind === 'issue' ? given.workspace.pullRequest : undefined;
   const env = {
     HIVE_ISSUE_ID: briefing.issue ?? '',
     HIVE_ROLE: briefing.role,
@@ -152,7 +169,7 @@ export async function executeRun(context: ProjectContext, given: Briefing, repor
   };
   const work = () =>
     withPort((port) =>
-      workOn({ context: { ...context, target }, agent, briefing, reporter, env: { ...env, ...port } }),
+      workOn({ context: { ...context, target, pullRequest }, agent, briefing, reporter, env: { ...env, ...port } }),
     );
   return (
     lowDisk(context.hiveHome, context.settings) ??

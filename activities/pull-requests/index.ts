@@ -85,7 +85,9 @@ export function pullRequestActivities(services: Services) {
     planWatch: (): WatchPlan =>
       ledger.transaction(() => {
         const next = plan();
-        if (!next.poll && next.steps.length === 0) markJobIdle(ledger, 'watcher', '');
+        // `hive run` waits for the first poll after a start, but not for those that only come round again.
+        const isBusy = next.poll ? getWatch(ledger).polledAt === 0 : next.steps.length > 0;
+        if (!isBusy) markJobIdle(ledger, 'watcher', '');
         return next;
       }),
 

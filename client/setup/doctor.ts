@@ -4,6 +4,7 @@ import { abilities, versionWarning } from '../../domain/agents/abilities.js';
 import type { Agent } from '../../domain/agents/agent.js';
 import { HiveError, messageOf } from '../../domain/errors.js';
 import { flag } from '../../domain/fields.js';
+import { usesForge } from '../../domain/settings.js';
 import { firstLine } from '../../domain/text.js';
 import { isoTime } from '../../domain/time.js';
 import { listBackups } from '../../ledger/backups.js';
@@ -71,6 +72,17 @@ async function checkTemporal({ settings }: ProjectContext, hive: Hive, fix?: boo
     : warning('It is not installed. The first start installs it, and so does `hive doctor --fix`.');
 }
 
+/** Only where work is pushed: a hive that lands on a local branch asks no forge. */
+async function checkForge({ root, settings, target }: ProjectContext, env: NodeJS.ProcessEnv): Promise<Finding> {
+  if (!settings.push_remote) return ok('not used: work lands on the local branch');
+  const { inspectForge } = await import('./forge.js');
+  const inspecting = inspectForge(root, settings, target, env);
+  const forge = usesForge(settings) ? await inspecting : await inspecting.catch(() => undefined);
+  if (!forge) return ok(`not used: work is pushed to ${settings.push_remote}`);
+  if (usesForge(settings)) return unless(forge.problem && `${forge.text} ${forge.problem}`, forge.text);
+  return forge.protected ? failed(`${forge.text} Set \`landing = "pull-request"\` in .hive.toml.`) : ok(forge.text);
+}
+
 async function checkWorker({ location, ledger }: Hive, fix?: boolean): Promise<Finding> {
   const worker = runningWorker(location);
   if (worker) return ok(`running as process ${worker.pid}`);
@@ -116,6 +128,7 @@ function checksFor(
     ...Object.fromEntries(
       activeAgents(context).map((agent) => [`agent ${agent.id}`, () => checkAgent(context, agent, hive.env)]),
     ),
+    forge: () => checkForge(context, hive.env),
     billing: async () => unless(await billingWarning(context, hive.env), 'no API key hides a login', warning),
     sandbox: async () =>
       unless(await sandboxProblem(context, hive.env), sandbox ? 'on' : 'off: agents can do all that you can'),

@@ -41,12 +41,15 @@ export function nextStep(issue: IssueState, policy: PullRequestPolicy, now: numb
   const next = answerToForge(issue, pullRequest, policy, now);
   if (progress.onForge) return next;
   const isStillReady = next.kind === 'requeued' && next.merging === progress.merging;
-  return isStillReady ? wait('It is approved, and is being tested before it merges.') : { kind: 'watcher', step: 'withdraw' };
+  return isStillReady
+    ? wait('It is approved, and is being tested before it merges.')
+    : { kind: 'watcher', step: 'withdraw' };
 }
 
 function whyWithIssue({ children, paused, stage, status }: IssueState): string {
   if (children.unfinished > 0) return `It is a draft until ${count(children.unfinished, 'more issue')} can land in it.`;
-  if (paused || waitsForPerson(stage)) return `Its issue is ${paused ? 'paused' : stage === 'review' ? 'held for review' : status}.`;
+  if (paused || waitsForPerson(stage))
+    return `Its issue is ${paused ? 'paused' : stage === 'review' ? 'held for review' : status}.`;
   return stage === 'merge' ? 'The refinery is to test and push a change to it.' : 'An agent is working on it.';
 }
 

@@ -1,5 +1,8 @@
 import { createHash } from 'node:crypto';
+import type { Config } from '../../domain/config.js';
+import { usesForge } from '../../domain/settings.js';
 import { formatDuration } from '../../domain/time.js';
+import { tokenVariables } from '../forges/token.js';
 import { projectPath, type ProjectLocation } from '../project.js';
 import { whileAwake } from './clock.js';
 import { endFamily } from './family.js';
@@ -14,8 +17,18 @@ export function ownerMark(location: ProjectLocation): string {
 
 const memberLists = (location: ProjectLocation) => projectPath(location, 'processes');
 
-export function supervise(location: ProjectLocation, cwd: string, env: NodeJS.ProcessEnv = {}): Supervisor {
-  const whole = { ...process.env, HIVE_PROJECT_DIR: location.root, ...env };
+/** Where hive itself uses a forge, its token reaches nothing that hive starts, unless `env` hands it on. */
+function inherited({ settings }: Partial<Config>): NodeJS.ProcessEnv {
+  const hidden = settings && usesForge(settings) ? tokenVariables : [];
+  return Object.fromEntries(Object.entries(process.env).filter(([name]) => !hidden.includes(name)));
+}
+
+export function supervise(
+  location: ProjectLocation & Partial<Config>,
+  cwd: string,
+  env: NodeJS.ProcessEnv = {},
+): Supervisor {
+  const whole = { ...inherited(location), HIVE_PROJECT_DIR: location.root, ...env };
   return new Supervisor(ownerMark(location), cwd, whole, memberLists(location));
 }
 

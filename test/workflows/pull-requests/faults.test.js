@@ -42,15 +42,17 @@ testOnGitea('a worker that is killed around each write leaves one branch, pull r
   shop.parts = undefined;
   const id = await shop.create('echo more >> log.txt');
   const killedAt = new Set();
-  const killOnce = (when) => async ({ path }) => {
-    const key = `${when} ${path.split('/').at(-1)}`;
-    if (killedAt.has(key)) return undefined;
-    killedAt.add(key);
-    const { pid } = await shop.call('status');
-    process.kill(pid, 'SIGKILL');
-    await until(() => !isAlive(pid));
-    return 'drop';
-  };
+  const killOnce =
+    (when) =>
+    async ({ path }) => {
+      const key = `${when} ${path.split('/').at(-1)}`;
+      if (killedAt.has(key)) return undefined;
+      killedAt.add(key);
+      const { pid } = await shop.call('status');
+      process.kill(pid, 'SIGKILL');
+      await until(() => !isAlive(pid));
+      return 'drop';
+    };
   Object.assign(forge.proxy, { beforeWrite: killOnce('before'), afterWrite: killOnce('after') });
 
   await shop.run();
@@ -61,7 +63,13 @@ testOnGitea('a worker that is killed around each write leaves one branch, pull r
   await forge.approve(number);
   expect((await shop.run()).exitCode).toBe(0);
 
-  expect([...killedAt]).toEqual(['pulls', 'comments', 'merge'].flatMap((write) => [`before ${write}`, `after ${write}`]));
-  expect([await forge.branches(), (await forge.pullRequests()).length, (await replies(number)).length]).toEqual([[`hive/${id}`, 'main'], 1, 1]);
+  expect([...killedAt]).toEqual(
+    ['pulls', 'comments', 'merge'].flatMap((write) => [`before ${write}`, `after ${write}`]),
+  );
+  expect([await forge.branches(), (await forge.pullRequests()).length, (await replies(number)).length]).toEqual([
+    [`hive/${id}`, 'main'],
+    1,
+    1,
+  ]);
   expect([(await shop.show(id)).commit, shop.landed('main'), shop.runs().length]).toEqual([await forge.tip(), [id], 2]);
 });

@@ -7,7 +7,11 @@ const said = (summary) => `result '{"status": "success", "summary": "${summary}"
 
 test('a pull request has its red check mended and its review answered, merges, and frees what waited for it', async () => {
   const { shop, forge, waits, pushedOver, replies, replied } = await forgeProject({
-    repository: { approvals: 1, checks: ['ci'], files: { '.gitea/PULL_REQUEST_TEMPLATE.md': '## Testing\n\n- [ ] By hand\n' } },
+    repository: {
+      approvals: 1,
+      checks: ['ci'],
+      files: { '.gitea/PULL_REQUEST_TEMPLATE.md': '## Testing\n\n- [ ] By hand\n' },
+    },
     settings: { landing: 'merge', push_remote: 'origin', auto_merge: true, merge_style: 'squash' },
     tests: 'env > "$TEST_DIR/test-env"',
     roles: {
@@ -27,9 +31,14 @@ test('a pull request has its red check mended and its review answered, merges, a
   expect((await shop.run()).exitCode).toBe(3);
   const opened = await waits(id, 'needs 1 more approval');
   const { number, branch } = opened;
-  expect(await shop.show(id)).toMatchObject({ status: 'done', pull_request: { number, branch: `hive/${id}`, state: 'open' } });
+  expect(await shop.show(id)).toMatchObject({
+    status: 'done',
+    pull_request: { number, branch: `hive/${id}`, state: 'open' },
+  });
   expect(opened).toMatchObject({ title: 'Add a cart', base: 'main', draft: false });
-  expect(opened.body).toMatch(/Added the cart\.[^]*People want to buy[^]*## Testing\n\nHive ran [^]*passed[^]*- \[ \] By hand/);
+  expect(opened.body).toMatch(
+    /Added the cart\.[^]*People want to buy[^]*## Testing\n\nHive ran [^]*passed[^]*- \[ \] By hand/,
+  );
 
   await shop.hive('start');
   await forge.check(opened.head, { state: 'failed', description: 'lint says no' });

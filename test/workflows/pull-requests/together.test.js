@@ -6,7 +6,11 @@ import { until } from '../../support/project.js';
 test('an epic is one pull request: a draft until its last issue has landed on its branch, and then revised like any', async () => {
   const { shop, forge, waits, pullRequestOf, replied } = await forgeProject();
   const epic = await shop.create('echo asked > review.txt', { type: 'epic', title: 'Checkout' });
-  const first = await shop.create('echo one > one.txt', { parent: epic, title: 'One', description: '$ echo one > one.txt' });
+  const first = await shop.create('echo one > one.txt', {
+    parent: epic,
+    title: 'One',
+    description: '$ echo one > one.txt',
+  });
   const second = await shop.create('await go; cp one.txt two.txt', { parent: epic, depends_on: [first] });
   const outside = await shop.create('cp two.txt three.txt', { depends_on: [first] });
   await shop.hive('start');
@@ -41,12 +45,16 @@ test('of approved pull requests that pass alone and fail together, one merges wi
   await shop.hive('start');
   const opened = await Promise.all(ids.map((id) => waits(id, 'more approval')));
   await shop.hive('stop');
-  for (const { number, head } of opened) await Promise.all([forge.check(head), forge.approve(number, { as: 'stranger' })]);
+  for (const { number, head } of opened)
+    await Promise.all([forge.check(head), forge.approve(number, { as: 'stranger' })]);
 
   const { counts } = await shop.run();
   expect(counts).toMatchObject({ finalized: 2, escalated: 1 });
   const files = await forge.files();
-  expect([files.includes(`${ids[0]}.txt`), files.includes('left.txt') === files.includes('right.txt')]).toEqual([true, false]);
+  expect([files.includes(`${ids[0]}.txt`), files.includes('left.txt') === files.includes('right.txt')]).toEqual([
+    true,
+    false,
+  ]);
   const treeOf = (commit) => shop.git('rev-parse', `${commit}^{tree}`);
   expect(shop.lines('green').map(treeOf)).toContain(treeOf(await forge.tip()));
 });
