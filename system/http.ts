@@ -62,5 +62,5 @@ export const httpFetch: typeof fetch = async (input, init) => {
     signal: init?.signal ?? request.signal,
     dispatcher: dispatchers.get(proxy),
   };
-  return (await undici.fetch(request.url, parts)) as Response;
+  return undici.fetch(request.url, parts);
 };
