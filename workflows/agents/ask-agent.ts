@@ -100,8 +100,14 @@ export async function askAgent<T extends Task>(
       const { agent, host, movable } = assignment;
       asker.onAssigned?.(agent);
       const running = runAgent(asker, run, request.task, assignment);
-      underWay += 1;
-      const outcome = await (host || movable ? outcomeOn(host, run, running) : running).finally(() => (underWay -= 1));
+      let outcome;
+      // A run's end can race a cancel in one workflow task, so one more promise here would change how histories replay.
+      try {
+        underWay += 1;
+        outcome = await (host || movable ? outcomeOn(host, run, running) : running);
+      } finally {
+        underWay -= 1;
+      }
       if (!outcome) continue;
       if (outcome.kind !== 'deferred' && outcome.kind !== 'crashed')
         return { ...outcome, run, agent } as Finished<Answers[T['kind']]>;
