@@ -55,9 +55,10 @@ test('a workflow whose tasks keep failing is noticed', async () => {
 test('a signal that Temporal refuses is reported, and those behind it are delivered', async () => {
   const shop = fakeProject();
   const { project } = await shop.call('status');
-  const workflow = `${project}/plan/${'long'.repeat(500)}`;
-  shop.opened.ledger.run("INSERT INTO outbox (project, workflow, signal) VALUES (:project, :workflow, 'wake')", {
-    workflow,
+  // The server refuses a name this long before it looks for the workflow.
+  shop.opened.ledger.run('INSERT INTO outbox (project, workflow, signal) VALUES (:project, :workflow, :signal)', {
+    workflow: `${project}/plan/p-1`,
+    signal: 'long'.repeat(500),
   });
   const id = await shop.create();
   const { attention } = await shop.run();
