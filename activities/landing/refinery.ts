@@ -15,7 +15,7 @@ import { exclusively } from '../../system/locks.js';
 import { machineProblem } from '../../system/machine.js';
 import { mayUseRemote, withHeartbeat } from '../heartbeat.js';
 import type { Services } from '../services.js';
-import { landTrain, recoverLanding } from './land.js';
+import { landTrain, recoverLanding, reviewRulesOf } from './land.js';
 import { queuedFor, stackTrain } from './trains.js';
 import { greenMark, noteGreen, noteRed, testCommit } from './verdicts.js';
 
@@ -62,6 +62,7 @@ export function refineryActivities(services: Services) {
     if (isRed && untried.length === 0) return { kind: 'idle', watch: true };
 
     const train = await stackTrain(services, branch, base, only);
+    for (const commit of train.commits) commit.reviewRules = reviewRulesOf(settings);
     // A fix need not be in the train: it may conflict with something that is.
     const toTry = untried.filter((issue) => findEntry(ledger, issue)?.overlap === null);
     if (train.commits.length === 0 || (isRed && toTry.length === 0)) return { kind: 'idle', watch: waiting.length > 0 };
@@ -95,8 +96,11 @@ export function refineryActivities(services: Services) {
       heartbeatMs: settings.heartbeat_timeout,
     })),
 
-    testCommit: (trial: Trial): Promise<Verdict> =>
-      withHeartbeat(({ cancellationSignal }) => testCommit(services, trial, cancellationSignal)),
+    /** A restart may have taken the command away since the run was asked for, and an empty command proves nothing. */
+    testCommit: async (trial: Trial): Promise<Verdict> =>
+      settings.test_command
+        ? withHeartbeat(({ cancellationSignal }) => testCommit(services, trial, cancellationSignal))
+        : { kind: 'held' },
 
     landTrain: mayUseRemote(
       usesRemote,

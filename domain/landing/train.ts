@@ -4,6 +4,8 @@ import type { Settings } from '../settings.js';
 /** An issue's commit in a stack. */
 export interface StackedCommit extends Claim {
   commit: string;
+  /** Names the settings under which it was found to need no review. */
+  reviewRules?: string;
 }
 
 /** How a train that passes gets to its branch, if not by moving that branch. */

@@ -61,6 +61,22 @@ test('without a test_command all work is held, even what was queued before, and 
   expect(shop.landed()).toEqual([queued, unseen]);
 });
 
+test.each([{ test_command: undefined }, { merge_queue_enabled: false }, { protected_paths: ['work'] }])(
+  'work that is under test is held after a restart with %p',
+  async (settings) => {
+    const shop = fakeProject();
+    shop.hold((files) => 'work' in files);
+    const id = await shop.create(writes({ work: '' }));
+    await shop.hive('start');
+    await shop.held();
+    await shop.hive('stop');
+    shop.configure(settings);
+    shop.release();
+    await shop.run();
+    expect([shop.landed(), await shop.hive('review')]).toMatchObject([[], [{ id }]]);
+  },
+);
+
 test('work that touches protected_paths is held, also by a rename or by its mend', async () => {
   const refinery = `rm bad; echo off > ci/.gate; result '{"status": "merged"}'`;
   const files = { 'ci/.gate': 'on\n', 'ci/run': 'run\n' };
