@@ -1,5 +1,5 @@
 // Compares what the ledger counts on with what Temporal runs.
-import { WorkflowNotFoundError, type Client } from '@temporalio/client';
+import { WorkflowNotFoundError, type Client, type WorkflowHandle } from '@temporalio/client';
 import { homeQueue, parseWorkflowId } from '../domain/names.js';
 import { liftHold, listHolds } from '../ledger/holds.js';
 import { swarms } from '../ledger/swarms/swarms.js';
@@ -28,19 +28,35 @@ export async function repair(services: Services, expected: Expected, ending?: st
   if (type === 'board' || type === 'flock') writeState(context, swarms.get(ledger, id));
 }
 
-/** A task that has failed this often will go on failing: a bug, or code that no longer agrees with a history. */
+/** A task that has failed this often will go on failing: it has met a bug. */
 const FAILING_TASK_ATTEMPT = 3;
 const TASK = 'workflow task';
 /** How many running workflows are looked at in one check. They are drawn by lot, so each has its turn. */
 const SAMPLE = 10;
 
+/** Temporal's WORKFLOW_TASK_FAILED_CAUSE_NON_DETERMINISTIC_ERROR. */
+const NON_DETERMINISTIC = 24;
+
+/** Whether its latest task failed because this release of hive would not have written its history. */
+async function cannotReplay(handle: WorkflowHandle): Promise<boolean> {
+  const { events } = await handle.fetchHistory();
+  const last = events?.findLast(
+    (event) => event.workflowTaskFailedEventAttributes ?? event.workflowTaskCompletedEventAttributes,
+  );
+  return Number(last?.workflowTaskFailedEventAttributes?.cause) === NON_DETERMINISTIC;
+}
+
 async function checkTasks(services: Services, client: Client, running: string[]): Promise<void> {
   const { ledger } = services;
   const faulty = listHolds(ledger).flatMap(({ key }) => (key.endsWith(TASK) ? [key.split(' ')[1]!] : []));
   for (const workflow of new Set([...faulty, ...running.filter(() => Math.random() * running.length < SAMPLE)])) {
-    const found = await client.workflow.getHandle(workflow).describe().catch(ignoreNotFound);
-    if ((found?.raw.pendingWorkflowTask?.attempt ?? 0) < FAILING_TASK_ATTEMPT)
-      liftHold(ledger, faultKey(workflow, TASK));
+    const handle = client.workflow.getHandle(workflow);
+    const attempt = (await handle.describe().catch(ignoreNotFound))?.raw.pendingWorkflowTask?.attempt ?? 0;
+    if (attempt > 1 && (await cannotReplay(handle))) {
+      const expected = expectedWorkflows(ledger).find((one) => one.workflow === workflow);
+      await handle.terminate('Its history no longer replays, so it starts again from the ledger.');
+      if (expected) await repair(services, expected);
+    } else if (attempt < FAILING_TASK_ATTEMPT) liftHold(ledger, faultKey(workflow, TASK));
     else reportFault(services, workflow, TASK, 'it keeps failing. Its history in the Temporal UI has the error.');
   }
 }

@@ -1,8 +1,10 @@
 // Errors in hive's own code, and in what it asks of Temporal.
-import { writesOwnFile } from '../support/fake-agents.js';
+import { steps, waitsFor, writesOwnFile } from '../support/fake-agents.js';
 import { fakeProject } from '../support/fake-project.js';
 import { until } from '../support/project.js';
 import { temporalOf, workflowOf } from '../support/temporal.js';
+
+const START_TIMER = 3;
 
 const bug = () => {
   throw new TypeError('x is not a function');
@@ -50,6 +52,33 @@ test('a workflow whose tasks keep failing is noticed', async () => {
   });
   expect(await shop.asks('fault in hive itself')).toContain('the plan p-1, at the step "workflow task"');
   await workflow.terminate();
+});
+
+test('an issue whose history no longer replays starts again from the ledger, and lands on its first attempt', async () => {
+  const shop = fakeProject();
+  const id = await shop.create(steps(waitsFor('go'), writesOwnFile));
+  const { project } = await shop.hive('start');
+  await until(() => shop.runs().length > 0);
+  await shop.hive('stop');
+
+  // In place of a worker of another release, this answers a task with a step that the workflow would never take.
+  const { workflowService: service, connection } = await temporalOf(shop);
+  const workflow = await workflowOf(shop, `issue/${id}`);
+  await workflow.signal('wake');
+  const taskQueue = { name: `hive/${project}` };
+  for (let task; task?.workflowExecution?.workflowId !== workflow.workflowId;) {
+    task = await connection.withDeadline(Date.now() + 60_000, () =>
+      service.pollWorkflowTaskQueue({ namespace: 'default', taskQueue }),
+    );
+    const timer = { timerId: '99', startToFireTimeout: { seconds: 3600 } };
+    const commands = [{ commandType: START_TIMER, startTimerCommandAttributes: timer }];
+    await service.respondWorkflowTaskCompleted({ namespace: 'default', taskToken: task.taskToken, commands });
+  }
+
+  shop.raise('go');
+  const { attention } = await shop.run();
+  expect([attention, shop.landed(), await shop.outcomes(id)]).toEqual([[], [id], ['success']]);
+  expect(await shop.events('repaired', id)).toHaveLength(1);
 });
 
 test('a signal that Temporal refuses is reported, and those behind it are delivered', async () => {

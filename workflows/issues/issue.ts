@@ -14,7 +14,7 @@ import { IssueRun } from './issue-run.js';
 const CRITIC_TRIES = 2;
 
 const stages: Record<Stage, (run: IssueRun) => Promise<StageResult>> = {
-  work,
+  work: (run) => (run.issue.policy.router && !run.progress.routed ? route(run) : work(run)),
   question: askQueen,
   seal: commitAsItStands,
   critique,
@@ -53,7 +53,6 @@ export async function issue({ project, id, admittedAt }: Subject & { admittedAt?
 
 /** One attempt. A failure climbs the ladder: retry twice, switch agent twice, escalate. */
 async function work(run: IssueRun): Promise<StageResult> {
-  if (run.issue.policy.router && !run.progress.routed) return route(run);
   const { attempt, agent: prefer, tried: avoid, candidate } = run.progress;
   const isRace = run.issue.candidates > 1 && candidate === undefined;
   const { outcome, winner } = isRace
