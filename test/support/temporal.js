@@ -24,10 +24,12 @@ export async function signalUntilContinued(workflow) {
   const { runId } = await workflow.describe();
   await until(async () => {
     const now = await workflow.describe();
-    // Temporal does not let a run end while signals keep coming in.
-    if (now.runId === runId && now.historyLength <= LONGEST_HISTORY)
-      await Promise.all(Array.from({ length: 200 }, () => workflow.signal('wake')));
-    return now.runId !== runId;
+    if (now.runId !== runId) return true;
+    // Temporal does not let a run end while signals keep coming in. And a workflow learns its history's length as a
+    // task starts, so one whose own steps took it past the limit needs one more signal.
+    const signals = now.historyLength <= LONGEST_HISTORY ? 200 : now.raw.pendingWorkflowTask ? 0 : 1;
+    await Promise.all(Array.from({ length: signals }, () => workflow.signal('wake')));
+    return false;
   });
   return runId;
 }
