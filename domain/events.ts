@@ -65,7 +65,7 @@ const wording = {
     `the host ${e.host} ${e.state}${because(e.reason)}`,
   candidate_chosen: (e: { candidate: number; of: number; reason: string }) =>
     `candidate ${e.candidate} of ${e.of} was chosen${because(e.reason)}`,
-  succession: (e: Reason & { queen: string }) => `${e.queen} now reigns${because(e.reason)}`,
+  succession: (e: Reason & { queen: string }) => `${e.queen} is now the queen${because(e.reason)}`,
   notify_failed: (e: Reason & { destination: string }) => `could not notify ${e.destination}${because(e.reason)}`,
 };
 

@@ -149,7 +149,7 @@ export function reportMarkdown(report: Report): string {
     `- Utilization ${percent(report.utilization)}, efficiency ${percent(report.swarm_efficiency)}, coherence ${percent(report.coherence_score)}`,
     `- Health ${percent(health.overall)}: ${[...shares(health.agents), ...shares(health.domains).map((s) => `domain ${s}`)].join(', ')}`,
     `- Spent ${count(spend.tokens, 'token')}, $${spend.cost_usd.toFixed(2)}`,
-    `- ${report.queen} reigns${report.heir ? `, and ${report.heir} is the heir` : ''}`,
+    `- ${report.queen} is the queen${report.heir ? `, and ${report.heir} is the heir` : ''}`,
     ...part(
       'Directives',
       report.directives.map(({ id, to, text }) => `${id} to ${to}: ${text}`),

@@ -8,7 +8,7 @@ import { packageRoot } from '../../system/project.js';
 export type GitCall = { id: number; args: Parameters<typeof invokeGit> };
 export type GitReply = { id: number } & ({ result: Awaited<ReturnType<typeof invokeGit>> } | { error: string });
 
-/** Once dismissed, the clerk finishes what it has begun, and no further order is answered. */
+/** After `stop`, the process finishes the commands that it has begun, and no further call is answered. */
 export function gitProcess(env: NodeJS.ProcessEnv): { run: typeof invokeGit; stop: () => void } {
   let isStopped = false;
   const open = new Map<number, (reply: GitReply) => void>();

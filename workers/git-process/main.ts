@@ -1,4 +1,4 @@
-// The clerk's program. It ends by itself when its worker is gone and its last git command has finished.
+// The process that runs git. It ends by itself when its worker is gone and its last git command has finished.
 import { messageOf } from '../../domain/errors.js';
 import { invokeGit } from '../../system/git/invoke.js';
 import type { GitCall, GitReply } from './index.js';

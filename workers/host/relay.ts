@@ -1,4 +1,4 @@
-// The home's desk as a host reaches it: each call is an update of the host's workflow, which the home's worker answers.
+// The home as a host reaches it: each call is an update of the host's workflow, which the home's worker answers.
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { WithStartWorkflowOperation } from '@temporalio/client';

@@ -139,7 +139,7 @@ export function queenCommands(program: Command): void {
       '--abdicate': 'hand her pending work to the heir',
     },
     run: queen,
-    print: (result) => ('queen' in result ? `${result.queen} now reigns.` : planPage(result)),
+    print: (result) => ('queen' in result ? `${result.queen} is now the queen.` : planPage(result)),
     exitCode: (result) => ('queen' in result || result.state === 'filed' ? 0 : 1),
   });
   planCommands(program);
