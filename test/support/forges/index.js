@@ -8,10 +8,15 @@ export const { test: testOnGitea, describe: describeOnGitea } = gitea;
 /** Calls `define` with each kind of forge, in a `describe` of its own. */
 export function describeEachForge(define) {
   describeOnGitea('on Gitea', () => define('gitea'));
+  describe("on GitHub's stand-in", () => define('github'));
+  describe("on GitLab's stand-in", () => define('gitlab'));
 }
 
 const made = [];
-afterAll(() => made.forEach((repository) => repository.stop()));
+afterAll(() => {
+  for (const repository of made) repository.stop();
+  expect(made.flatMap(({ forge }) => forge.violations ?? [])).toEqual([]);
+});
 
 /** It lasts until the test file ends. */
 export async function makeRepository(kind = 'gitea', options = {}) {

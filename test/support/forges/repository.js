@@ -2,13 +2,18 @@
 import { withUser } from './people.js';
 import { Proxy } from './proxy.js';
 
+/** GitHub's description takes a second to load, so under jest that is done once for all test files. */
+const load = (path) => (globalThis.importOnce ?? ((url) => import(url)))(new URL(path, import.meta.url).href);
+
 const forges = {
   gitea: async (options) => (await import('./gitea.js')).giteaRepository(options),
+  github: async (options) => (await load('./stand-ins/github.js')).githubRepository(options),
+  gitlab: async (options) => (await load('./stand-ins/gitlab.js')).gitlabRepository(options),
 };
 
 /**
  * `files` are on main. With `protect`, only the owner may push to main, and a merge needs that many `approvals` and the
- * `checks` of those names.
+ * `checks` of those names. The stand-ins also take `mergeQueue`, and `merge` then stands for the queue's own merge.
  */
 export async function makeRepository(kind, options) {
   const defaults = { files: { 'README.md': 'A shop\n' }, protect: true, approvals: 0, checks: [] };
@@ -20,9 +25,13 @@ export async function makeRepository(kind, options) {
   );
 }
 
+/** Nothing that a test holds changes under it. */
+const ownCopy = (value) => JSON.parse(JSON.stringify(value));
+
 class Repository {
   constructor(kind, forge, proxy) {
     Object.assign(this, { kind, forge, proxy, token: forge.token });
+    forge.reachedAt?.(proxy.url);
     /** For hive's user. It bypasses the proxy, which cannot answer while the test waits for git synchronously. */
     this.cloneUrl = withUser(`${forge.gitSite}/${forge.path}.git`, 'hive');
     /** Through the proxy, so that an outage takes git down too. The forge can be found from this URL alone. */
@@ -67,7 +76,7 @@ class Repository {
   openPullRequest = (branch, { as = 'owner', base = 'main', title = branch } = {}) =>
     this.forge.openPullRequest(as, branch, base, title);
   /** Oldest first: `{ number, state, draft, title, body, branch, head, base, mergeCommit }`. */
-  pullRequests = () => this.forge.pullRequests();
+  pullRequests = () => this.forge.pullRequests().then(ownCopy);
   /** `verdict` is approve, request_changes, comment, or draft for one not yet sent. `lines` are `{ path, line, text }`. */
   review = (number, { as = 'reviewer', verdict = 'comment', text = '', lines = [] }) =>
     this.forge.review(as, number, verdict, text, lines);
@@ -76,10 +85,10 @@ class Repository {
   commentOnLine = (number, { as, ...line }) => this.review(number, { as, lines: [line] });
   comment = (number, text, { as = 'reviewer' } = {}) => this.forge.comment(as, 'pull', number, text);
   /** The plain comments, oldest first: `{ author, text }`. */
-  comments = (number) => this.forge.comments('pull', number);
+  comments = (number) => this.forge.comments('pull', number).then(ownCopy);
   /** `state` is pending, passed or failed. `log` is a string or a Buffer. */
-  check = (commit, { name = 'ci', state = 'passed', description = '', log } = {}) =>
-    this.forge.check(commit, { name, state, description, log });
+  check = (commit, { name = 'ci', state = 'passed', description = '', ...more } = {}) =>
+    this.forge.check(commit, { name, state, description, ...more });
   /** `style` is merge, squash or rebase. Gives the commit, and throws if the protection forbids it. */
   merge = (number, { as = 'owner', style = 'merge' } = {}) => this.forge.merge(as, number, style);
   close = (number, { as = 'owner' } = {}) => this.forge.setState(as, 'pull', number, 'closed');
@@ -94,7 +103,7 @@ class Repository {
     return number;
   }
   /** Oldest first: `{ number, state, title, text, labels, url }`. */
-  tickets = () => this.forge.tickets();
+  tickets = () => this.forge.tickets().then(ownCopy);
   ticket = async (number) => (await this.tickets()).find((ticket) => ticket.number === number);
   editTicket = (number, { as = 'owner', title, text }) => this.forge.editTicket(as, number, { title, text });
   label = (number, name, { as = 'owner' } = {}) => this.forge.label(as, number, name);
@@ -103,7 +112,7 @@ class Repository {
   /** Gitea then refuses to close the ticket while its blocker is open. */
   block = (number, blocker) => this.forge.block(number, blocker);
   commentOnTicket = (number, text, { as = 'owner' } = {}) => this.forge.comment(as, 'ticket', number, text);
-  ticketComments = (number) => this.forge.comments('ticket', number);
+  ticketComments = (number) => this.forge.comments('ticket', number).then(ownCopy);
   closeTicket = (number, { as = 'owner' } = {}) => this.forge.setState(as, 'ticket', number, 'closed');
   reopenTicket = (number, { as = 'owner' } = {}) => this.forge.setState(as, 'ticket', number, 'open');
   deleteTicket = (number) => this.forge.delete('ticket', number);
