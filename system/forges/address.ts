@@ -37,7 +37,7 @@ const probes: Record<ForgeKind, [string, (response: Response, text: string) => b
 };
 
 /** Leaves out the user and password, so that its parts are safe to show. */
-function parseRemote(remote: string): { origin: string; parts: string[] } {
+function parseRemote(remote: string): { origin: string; parts: string[]; isWeb: boolean } {
   const [, host, path] = /^(?:[^@/]+@)?(\[[^\]]+\]|[^:/]{2,}):(?!\/\/)(.*)$/.exec(remote.trim()) ?? [];
   const text = host ? `ssh://${host}/${path}` : remote.trim();
   const url = URL.canParse(text) ? new URL(text) : undefined;
@@ -47,11 +47,13 @@ function parseRemote(remote: string): { origin: string; parts: string[] } {
     const rule = 'Pull requests and tickets need a remote such as https://HOST/OWNER/NAME.git, or its SSH form';
     throw new ForgeError(`The remote "${shown}" is not on a forge. ${rule}: set push_remote to one.`, true);
   }
-  if (url.protocol.startsWith('http')) return { origin: url.origin.replace('//www.github.com', '//github.com'), parts };
+  const isWeb = url.protocol.startsWith('http');
+  if (isWeb) return { origin: url.origin.replace('//www.github.com', '//github.com'), parts, isWeb };
   // An SSH port says nothing about the web site's. The two hosts are the ones that offer SSH on port 443.
   return {
     origin: `https://${url.hostname.toLowerCase().replace(/^(ssh|altssh)\.(?=git(hub|lab)\.com$)/, '')}`,
     parts,
+    isWeb,
   };
 }
 
@@ -87,11 +89,13 @@ export async function findAddress({ remoteUrl, forge, forgeUrl, forkUrl }: Addre
   }
   function addressOf(kind: ForgeKind, site: string): Address {
     const prefix = `${new URL(site).pathname.slice(1)}/`;
-    const pathOf = (all: string[]) => {
-      const path = (kind === 'gitlab' ? all : all.slice(-2)).join('/');
-      return kind === 'gitlab' && path.startsWith(prefix) ? path.slice(prefix.length) : path;
-    };
-    return { kind, site, repository: pathOf(parts), fork: forkUrl && pathOf(parseRemote(forkUrl).parts) };
+    function pathOf(url: string): string {
+      const { parts, isWeb } = parseRemote(url);
+      const path = (kind === 'gitlab' ? parts : parts.slice(-2)).join('/');
+      // Over SSH, a site's own path is not part of the URL.
+      return kind === 'gitlab' && isWeb && path.startsWith(prefix) ? path.slice(prefix.length) : path;
+    }
+    return { kind, site, repository: pathOf(remoteUrl), fork: forkUrl && pathOf(forkUrl) };
   }
 
   const known = forge ?? publicHosts.find(([host]) => host.test(new URL(given ?? origin).hostname))?.[1];

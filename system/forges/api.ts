@@ -103,7 +103,9 @@ export class Api {
       yield { items, headers, status };
       count += items.length;
       const hasNext = headers.get('link')?.includes('rel="next"') || count < Number(headers.get('x-total-count'));
-      if (items.length === 0 || !(hasNext || toEmpty)) return;
+      // A full page stays the same when another comes after it, so its remembered headers may be out of date.
+      const isFull = items.length === (query.per_page ?? this.dialect.pageSize.per_page);
+      if (items.length === 0 || !(hasNext || isFull || toEmpty)) return;
     }
   }
 

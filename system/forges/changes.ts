@@ -31,7 +31,7 @@ export async function changesSince<T extends Item>(list: ChangeList<T>, cursor?:
   const since = time === undefined ? undefined : Number(time);
   const all: T[] = [];
   let now;
-  for await (const { items, headers } of list.pages(since ?? Date.now())) {
+  for await (const { items, headers } of list.pages(since ?? Date.now() - LATE_MS)) {
     now ??= Date.parse(headers.get('date') ?? '') || Date.now();
     all.push(...items);
     if (since === undefined || (list.isSorted && items.some((item) => timeOf(item) < since))) break;

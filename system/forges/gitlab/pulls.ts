@@ -25,6 +25,14 @@ interface MergeRequest {
 
 const DRAFT = /^(\s*(Draft:|\[Draft\]|\(Draft\)))+\s*/i;
 const CHECKING = ['unchecked', 'checking', 'preparing', 'approvals_syncing'];
+const obstacles: Record<string, string> = {
+  ci_must_pass: 'Its checks must pass',
+  ci_still_running: 'Its checks are still running',
+  not_approved: 'It needs approval',
+  requested_changes: 'A reviewer has asked for changes',
+  discussions_not_resolved: 'Its threads must be resolved',
+  need_rebase: 'It must be rebased',
+};
 const stateEvents = { open: 'reopen', closed: 'close' };
 
 const titled = (title: string, draft: boolean) => (draft ? 'Draft: ' : '') + title.replace(DRAFT, '');
@@ -148,9 +156,9 @@ export function pulls(api: Api): PullsClient {
             refusals,
           );
       if (!reason) return hasTrain ? { kind: 'queued' } : undefined;
-      const why =
-        status === 401 ? 'This user may not merge into the branch' : `${reason} (${request.detailed_merge_status})`;
-      return { kind: 'refused', reason: why };
+      if (status === 401) return { kind: 'refused', reason: 'This user may not merge into the branch' };
+      const state = request.detailed_merge_status;
+      return { kind: 'refused', reason: obstacles[state] ?? `${reason} (${state.replaceAll('_', ' ')})` };
     },
   };
 }

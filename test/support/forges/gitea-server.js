@@ -1,6 +1,6 @@
 // One real Gitea for all test files. The first test that needs it starts it, and global-teardown.js ends it.
 import { execFile, spawn } from 'node:child_process';
-import { existsSync, mkdirSync, openSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, openSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { userInfo } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -11,6 +11,9 @@ import { fromCondaForge } from '../conda.js';
 import { PASSWORD, PEOPLE } from './people.js';
 
 export const gitea = await fromCondaForge('gitea=1.25.5');
+
+/** Gitea's default is 50, but each thing that fills a page takes time to make. */
+export const PAGE = 10;
 
 const configuration = (folder, port) => `
 RUN_USER = ${userInfo().username}
@@ -33,6 +36,8 @@ PASSWORD_HASH_ALGO = pbkdf2_v1
 TYPE = channel
 [indexer]
 ISSUE_INDEXER_TYPE = db
+[api]
+MAX_RESPONSE_ITEMS = ${PAGE}
 [attachment]
 MAX_SIZE = 200
 [cron.update_checker]
@@ -89,6 +94,14 @@ async function start(folder) {
   await call(url, 'root', 'POST', '/user/repos', { name: 'logs' });
   await call(url, 'root', 'POST', '/repos/root/logs/issues', { title: 'Logs' });
   return { url, token };
+}
+
+/** Each git hook starts the whole program, and most of a push's time goes to those that then have nothing to do. */
+export function skipIdleHooks(path) {
+  const hooks = join(process.env.TEST_ROOT, 'gitea', 'data', 'gitea-repositories', `${path}.git`, 'hooks');
+  rmSync(join(hooks, 'update'));
+  for (const name of ['pre-receive', 'post-receive'])
+    writeFileSync(join(hooks, name), `#!/bin/sh\ntest "$GITEA_INTERNAL_PUSH" = true || exec "$0.d/gitea"\n`);
 }
 
 export function sharedGitea() {

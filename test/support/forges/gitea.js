@@ -2,7 +2,7 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Clone } from './clone.js';
-import { call, sharedGitea } from './gitea-server.js';
+import { call, PAGE, sharedGitea, skipIdleHooks } from './gitea-server.js';
 import { withUser } from './people.js';
 
 const events = { approve: 'APPROVED', request_changes: 'REQUEST_CHANGES', comment: 'COMMENT', draft: 'PENDING' };
@@ -21,8 +21,8 @@ export async function giteaRepository({ files, protect, approvals, checks }) {
   const api = (as, method, route, body) => call(url, as, method, `/repos/${path}${route}`, body);
   async function list(route) {
     const all = [];
-    for (let page = 1; all.length === (page - 1) * 50; page++)
-      all.push(...(await api('owner', 'GET', `${route}&limit=50&page=${page}`)));
+    for (let page = 1; all.length === (page - 1) * PAGE; page++)
+      all.push(...(await api('owner', 'GET', `${route}&limit=${PAGE}&page=${page}`)));
     return all.sort((a, b) => a.number - b.number);
   }
   const labels = new Map();
@@ -32,6 +32,7 @@ export async function giteaRepository({ files, protect, approvals, checks }) {
   }
 
   await call(url, 'owner', 'POST', '/user/repos', { name, default_branch: 'main' });
+  skipIdleHooks(path);
   for (const person of ['hive', 'reviewer'])
     await api('owner', 'PUT', `/collaborators/${person}`, { permission: 'write' });
   const clone = new Clone((as) => withUser(`${url}/${path}.git`, as));
@@ -59,6 +60,7 @@ export async function giteaRepository({ files, protect, approvals, checks }) {
     makeLabel,
     async fork() {
       await api('hive', 'POST', '/forks', {});
+      skipIdleHooks(`hive/${name}`);
       return { path: `hive/${name}`, clone: new Clone((as) => withUser(`${url}/hive/${name}.git`, as)) };
     },
     openPullRequest: async (as, head, base, title) => (await api(as, 'POST', '/pulls', { head, base, title })).number,

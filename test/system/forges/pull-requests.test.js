@@ -99,7 +99,7 @@ describeEachForge((kind) => {
       lines: [{ ...lines[0], text: 'Unsent' }],
     });
     await repository.comment(number, '<!-- hive:reply -->\n\nForged', { as: 'stranger' });
-    const many = Array.from({ length: kind === 'gitea' ? 51 : 101 }, (_, index) => `Remark ${index}`);
+    const many = Array.from({ length: kind === 'gitea' ? 11 : 101 }, (_, index) => `Remark ${index}`);
     for (const text of many) await repository.review(number, { text, as: 'owner' });
     for (let times = 0; times < 2; times++) await forge.comment(number, 'reply', 'Mended');
 
@@ -176,7 +176,7 @@ describeEachForge((kind) => {
     expect(numbers).toEqual([]);
     const poll = async () => ({ numbers, cursor } = await forge.changedSince(cursor)).numbers;
     const quiet = await proxy.during(poll);
-    expect([numbers, quiet.map(({ status }) => status)]).toEqual([[], [kind === 'github' ? 304 : 200]]);
+    expect([numbers, quiet.map(({ status }) => status)]).toEqual([[], [kind === 'gitea' ? 200 : 304]]);
 
     await repository.comment(pulls[1], 'One');
     expect(await poll()).toEqual([pulls[1]]);

@@ -41,7 +41,7 @@ describeEachForge((kind) => {
   test('the open tickets with a label come across pages, and a label that does not exist has none', async () => {
     const { cursor } = await tracker.changedSince();
     const many = [];
-    while (many.length < (kind === 'gitea' ? 52 : 102))
+    while (many.length < (kind === 'gitea' ? 12 : 102))
       many.push(await repository.openTicket({ labels: ['to do/now'] }));
     await repository.closeTicket(many[0]);
     expect(numbersOf(await tracker.labelled('To Do/now'))).toEqual(many.slice(1));

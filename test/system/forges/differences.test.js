@@ -1,0 +1,105 @@
+// What only some forges have.
+import { openForge } from '../../../system/forges/index.js';
+import { call } from '../../support/forges/gitea-server.js';
+import { makeRepository, testOnGitea } from '../../support/forges/index.js';
+import { until } from '../../support/project.js';
+
+async function proposed(kind, options) {
+  const repository = await makeRepository(kind, options);
+  const forge = await openForge(repository.options);
+  const head = await repository.push('work', { 'work.txt': '' }, { as: 'hive' });
+  const { number } = await forge.open({ branch: 'work', base: 'main', title: 'Work', body: '', draft: false });
+  return { repository, forge, head, number };
+}
+
+test.each(['github', 'gitlab'])("a pull request joins %s's own merge queue once", async (kind) => {
+  const { repository, forge, head, number } = await proposed(kind, { mergeQueue: true, approvals: 1 });
+  const merge = () => forge.merge(number, { head, style: 'merge', title: 'Work', message: '' });
+  expect(await merge()).toEqual({ kind: 'refused', reason: expect.stringContaining('approv') });
+  await repository.approve(number);
+  expect(await merge()).toEqual({ kind: 'queued' });
+  const writes = repository.proxy.writes.length;
+  expect(await merge()).toEqual({ kind: 'queued' });
+  const commit = await repository.merge(number);
+  expect([await merge(), repository.proxy.writes.length]).toEqual([{ kind: 'merged', commit }, writes]);
+});
+
+describe('GitHub', () => {
+  let repository, forge, head, number;
+  beforeAll(async () => ({ repository, forge, head, number } = await proposed('github', { classic: true })));
+
+  test('keeps the details of classic protection from a plain collaborator', async () => {
+    expect(await forge.access('main')).toMatchObject({ isProtected: true, requiredApprovals: undefined });
+  });
+
+  test("gives another app's report as its log, and check runs that the token may not read are unknown", async () => {
+    await repository.check(head, { name: 'status' });
+    await repository.check(head, { name: 'run', state: 'failed', output: 'Coverage fell' });
+    expect(await forge.checkLog((await forge.checks(head)).checks[0], 100)).toBe('Coverage fell');
+    repository.forge.state.rules.hidesCheckRuns = true;
+    expect(await forge.checks(head)).toMatchObject({ checks: [{ name: 'status' }], complete: false });
+  });
+
+  test('shows a comment that comes after a full page, though that page is unchanged', async () => {
+    for (let count = 0; count < 100; count++) await repository.comment(number, 'Talk');
+    expect(await forge.remarks(number)).toHaveLength(100);
+    await repository.comment(number, 'One more');
+    expect(await forge.remarks(number)).toHaveLength(101);
+  });
+
+  test('counts nothing for a quiet poll of 200 pull requests, and lists all 200 when all change', async () => {
+    const { state } = repository.forge;
+    let { cursor } = await forge.changedSince();
+    const poll = async () => {
+      const changes = await forge.changedSince(cursor);
+      cursor = changes.cursor;
+      return changes.numbers;
+    };
+    const { source, branch, base, title } = state.find('pull', number);
+    while (state.items.length < 200) state.add('pull', 'hive', { source, branch, base, head, title });
+    await repository.settle();
+    expect(await poll()).toHaveLength(200);
+    const quiet = await repository.proxy.during(async () => expect(await poll()).toEqual([]));
+    expect(quiet.map(({ status }) => status)).toEqual([304]);
+  });
+});
+
+test("GitLab's pipeline on a trial merge counts for the head that it merged, and a job may be allowed to fail", async () => {
+  const { repository, forge, head, number } = await proposed('gitlab');
+  const trial = await repository.push('trial', {}, { from: 'work' });
+  repository.forge.state.find('pull', number).pipeline = { sha: trial };
+  await repository.check(trial, { name: 'unit', state: 'failed' });
+  await repository.check(trial, { name: 'optional', state: 'failed', mayFail: true });
+  expect((await forge.checks(head)).checks.map(({ state }) => state)).toEqual(['failed', 'passed']);
+  expect((await forge.checks(await repository.push('work', { 'more.txt': '' }))).checks).toEqual([]);
+});
+
+testOnGitea('a job of Gitea Actions gives its log', async () => {
+  const workflow = 'on: push\njobs:\n  unit:\n    runs-on: tests\n    steps:\n      - run: "false"\n';
+  const repository = await makeRepository('gitea', { files: { '.gitea/workflows/ci.yml': workflow } });
+  const { site, path } = repository.forge;
+  // The test plays the runner.
+  let runner = {};
+  async function asRunner(method, message) {
+    const headers = {
+      'content-type': 'application/json',
+      'x-runner-uuid': runner.uuid,
+      'x-runner-token': runner.token,
+    };
+    const url = `${site}/api/actions/runner.v1.RunnerService/${method}`;
+    const response = await fetch(url, { method: 'POST', headers, body: JSON.stringify(message) });
+    if (!response.ok) throw new Error(await response.text());
+    return response.json();
+  }
+  const { token } = await call(site, 'owner', 'POST', `/repos/${path}/actions/runners/registration-token`);
+  ({ runner } = await asRunner('Register', { name: 'tests', token, labels: ['tests'] }));
+  const { id } = await until(async () => (await asRunner('FetchTask', {})).task);
+  const time = new Date().toISOString();
+  await asRunner('UpdateLog', { taskId: id, rows: [{ time, content: '3 tests failed' }], noMore: true });
+  await asRunner('UpdateTask', { state: { id, result: 'RESULT_FAILURE', stoppedAt: time } });
+
+  const forge = await openForge(repository.options);
+  const [check] = (await forge.checks(await repository.tip())).checks;
+  expect(check).toMatchObject({ name: expect.stringContaining('unit'), state: 'failed' });
+  expect(await forge.checkLog(check, 100)).toContain('3 tests failed');
+});
