@@ -52,7 +52,7 @@ export class Api {
 
   async login(): Promise<string> {
     this.user ??= await this.get<{ login?: string; username: string }>('/user').then((me) => me.login ?? me.username);
-    return this.user!;
+    return this.user;
   }
 
   async send<T>(method: string, path: string, body?: object, refusals: number[] = []): Promise<Reply<T>> {

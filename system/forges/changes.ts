@@ -38,7 +38,7 @@ export async function changesSince<T extends Item>(list: ChangeList<T>, cursor?:
   }
   const isNew = (item: T) =>
     since !== undefined && timeOf(item) >= since - (seen.includes(stampOf(item)) ? 0 : LATE_MS);
-  const next = now! - (list.blindMs ?? 1000);
+  const next = now - (list.blindMs ?? 1000);
   return {
     numbers: [...new Set(all.filter((item) => isNew(item) && (list.keep?.(item) ?? true)).map(numberOf))],
     cursor: [next, ...all.filter((item) => timeOf(item) >= next - LATE_MS).map(stampOf)].join(' '),

@@ -48,5 +48,6 @@ export async function checkLog(api: Api, { logId }: Check, characters: number): 
     const job = (await list(`actions/runs/${run.id}/jobs`, 'jobs')).find(({ html_url }) => html_url.endsWith(path));
     if (job) return api.endOf(`actions/jobs/${job.id}/logs`, characters);
   }
-  return '';
+  // Gitea lists runs only for a repository's owner. In a public one, anyone may download the log from the job's page.
+  return api.endOf(`${api.address.site}${path}/logs`, characters);
 }

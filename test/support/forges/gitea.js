@@ -58,6 +58,7 @@ export async function giteaRepository({ files, protect, approvals, checks }) {
     token,
     clone,
     makeLabel,
+    makePrivate: () => api('owner', 'PATCH', '', { private: true }),
     async fork() {
       await api('hive', 'POST', '/forks', {});
       skipIdleHooks(`hive/${name}`);

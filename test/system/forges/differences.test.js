@@ -1,4 +1,5 @@
 // What only some forges have.
+import { safeToPost } from '../../../domain/landing/forge-text.js';
 import { openForge } from '../../../system/forges/index.js';
 import { call } from '../../support/forges/gitea-server.js';
 import { makeRepository, testOnGitea } from '../../support/forges/index.js';
@@ -27,6 +28,13 @@ test.each(['github', 'gitlab'])("a pull request joins %s's own merge queue once"
 describe('GitHub', () => {
   let repository, forge, head, number;
   beforeAll(async () => ({ repository, forge, head, number } = await proposed('github', { classic: true })));
+
+  test("is played by a stand-in that refuses what GitHub's description does not allow", async () => {
+    const { site, token, violations } = repository.forge;
+    for (const query of ['sort=newest', 'order=asc'])
+      await fetch(`${site}/api/v3/repos/owner/shop/pulls?${query}`, { headers: { authorization: `Bearer ${token}` } });
+    expect(violations.splice(0)).toEqual([expect.stringContaining('allowed values'), expect.stringContaining('"order"')]);
+  });
 
   test('keeps the details of classic protection from a plain collaborator', async () => {
     expect(await forge.access('main')).toMatchObject({ isProtected: true, requiredApprovals: undefined });
@@ -74,7 +82,7 @@ test("GitLab's pipeline on a trial merge counts for the head that it merged, and
   expect((await forge.checks(await repository.push('work', { 'more.txt': '' }))).checks).toEqual([]);
 });
 
-testOnGitea('a job of Gitea Actions gives its log', async () => {
+testOnGitea('a job of Gitea Actions gives its log, but in a private repository only to the owner', async () => {
   const workflow = 'on: push\njobs:\n  unit:\n    runs-on: tests\n    steps:\n      - run: "false"\n';
   const repository = await makeRepository('gitea', { files: { '.gitea/workflows/ci.yml': workflow } });
   const { site, path } = repository.forge;
@@ -102,4 +110,21 @@ testOnGitea('a job of Gitea Actions gives its log', async () => {
   const [check] = (await forge.checks(await repository.tip())).checks;
   expect(check).toMatchObject({ name: expect.stringContaining('unit'), state: 'failed' });
   expect(await forge.checkLog(check, 100)).toContain('3 tests failed');
+
+  await repository.forge.makePrivate();
+  expect(await forge.checkLog(check, 100)).toBe('');
+  const { sha1 } = await call(site, 'owner', 'POST', '/users/owner/tokens', {
+    name: path,
+    scopes: ['read:repository'],
+  });
+  const owners = await openForge({ ...repository.options, env: { GITEA_TOKEN: sha1 } });
+  expect(await owners.checkLog(check, 100)).toContain('3 tests failed');
+});
+
+testOnGitea('a commit message that was made safe closes no ticket on Gitea', async () => {
+  const repository = await makeRepository('gitea');
+  const [kept, closed] = [await repository.openTicket(), await repository.openTicket()];
+  await repository.push('main', {}, { message: `${safeToPost(`Fixes #${kept}`)}\n\nFixes #${closed}` });
+  await until(async () => (await repository.ticket(closed)).state === 'closed');
+  expect((await repository.ticket(kept)).state).toBe('open');
 });

@@ -83,18 +83,6 @@ describeEachForge((kind) => {
     expect(await tracker.read(number)).toBeUndefined();
   });
 
-  test('an attachment is downloaded within a limit, and only from the forge', async () => {
-    const number = await repository.openTicket();
-    await repository.attach(number, 'trace.txt', 'x'.repeat(1000));
-    const [file, ...rest] = (await tracker.read(number)).attachments;
-    expect([file.name, rest]).toEqual(['trace.txt', []]);
-    expect(String((await tracker.download(file, 1000)).content)).toBe('x'.repeat(1000));
-    expect(await tracker.download(file, 999)).toEqual({ kind: 'too_large' });
-    const elsewhere = file.url.replace(proxy.url, repository.forge.site);
-    for (const url of [`${file.url}0`, elsewhere])
-      expect(await tracker.download({ url }, 1000)).toEqual({ kind: 'missing' });
-  });
-
   test('a comment is written once and edited in place, and a ticket is closed once', async () => {
     const number = await repository.openTicket();
     await repository.commentOnTicket(number, '<!-- hive:status -->\n\nForged', { as: 'stranger' });
@@ -112,5 +100,19 @@ describeEachForge((kind) => {
     const { state, comments } = await tracker.read(number);
     expect([state, ...comments.map(({ key }) => key)]).toEqual(['closed', undefined, 'status', 'question']);
     expect(comments.map(({ text }) => text)).toEqual([expect.stringContaining('Forged'), 'Landed', 'Which?']);
+  });
+
+  // This one is last, since it shuts the stranger out.
+  test('an attachment is downloaded within a limit, and only from the forge', async () => {
+    const number = await repository.openTicket();
+    await repository.forge.makePrivate?.();
+    await repository.attach(number, 'trace.txt', 'x'.repeat(1000));
+    const [file, ...rest] = (await tracker.read(number)).attachments;
+    expect([file.name, rest]).toEqual(['trace.txt', []]);
+    expect(String((await tracker.download(file, 1000)).content)).toBe('x'.repeat(1000));
+    expect(await tracker.download(file, 999)).toEqual({ kind: 'too_large' });
+    const elsewhere = file.url.replace(proxy.url, repository.forge.site);
+    for (const url of [`${file.url}0`, elsewhere])
+      expect(await tracker.download({ url }, 1000)).toEqual({ kind: 'missing' });
   });
 });
