@@ -51,8 +51,9 @@ export class Api {
   }
 
   async login(): Promise<string> {
-    this.user ??= await this.get<{ login?: string; username: string }>('/user').then((me) => me.login ?? me.username);
-    return this.user;
+    if (this.user !== undefined) return this.user;
+    const { login, username } = await this.get<{ login?: string; username: string }>('/user');
+    return (this.user = login ?? username);
   }
 
   async send<T>(method: string, path: string, body?: object, refusals: number[] = []): Promise<Reply<T>> {

@@ -30,9 +30,9 @@ export async function changesSince<T extends Item>(list: ChangeList<T>, cursor?:
   const [time, ...seen] = cursor?.split(' ') ?? [];
   const since = time === undefined ? undefined : Number(time);
   const all: T[] = [];
-  let now;
+  let now = 0;
   for await (const { items, headers } of list.pages(since ?? Date.now() - LATE_MS)) {
-    now ??= Date.parse(headers.get('date') ?? '') || Date.now();
+    now ||= Date.parse(headers.get('date') ?? '') || Date.now();
     all.push(...items);
     if (since === undefined || (list.isSorted && items.some((item) => timeOf(item) < since))) break;
   }
