@@ -33,7 +33,10 @@ describe('GitHub', () => {
     const { site, token, violations } = repository.forge;
     for (const query of ['sort=newest', 'order=asc'])
       await fetch(`${site}/api/v3/repos/owner/shop/pulls?${query}`, { headers: { authorization: `Bearer ${token}` } });
-    expect(violations.splice(0)).toEqual([expect.stringContaining('allowed values'), expect.stringContaining('"order"')]);
+    expect(violations.splice(0)).toEqual([
+      expect.stringContaining('allowed values'),
+      expect.stringContaining('"order"'),
+    ]);
   });
 
   test('keeps the details of classic protection from a plain collaborator', async () => {
