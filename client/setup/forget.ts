@@ -19,7 +19,7 @@ import { lastWorker } from '../../workers/worker-record.js';
 import { capability } from '../capability.js';
 import { Hive, type Home } from '../hive.js';
 
-const issueIn = (name: string) => /(?:^|[^a-z0-9])(h-[a-z0-9]{5})(?![a-z0-9])/.exec(name)?.[1];
+const issuesIn = (name: string): string[] => name.match(/h-[a-z0-9]{5}(?![a-z0-9])/g) ?? [];
 
 /** A project whose repository is gone is named by its id, or by the path that it had. */
 function open(home: Home): Hive {
@@ -30,14 +30,16 @@ function open(home: Home): Hive {
 }
 
 /** Another `HIVE_HOME`, or the original of a copied repository, has refs here too. Their issues tell them apart. */
-async function refsOf({ root, settings }: ProjectContext, issues: Set<string>) {
+async function refsOf({ root, project, settings }: ProjectContext, issues: Set<string>) {
   const prefixes = [{}, settings].flatMap((naming) =>
     (['work', 'pull request'] as const).map((purpose) => `refs/heads/${branchName(naming, purpose, 'h-')}*`),
   );
   const listed = await git(root, ['for-each-ref', '--format=%(refname) %(worktreepath)', 'refs/hive/', ...prefixes]);
-  return [...listed.matchAll(/^(\S+) (.*)$/gm)]
-    .map(([, name = '', checkout = '']) => ({ name, checkout, issue: issueIn(name.replace(/^refs\/heads\//, '')) }))
-    .filter(({ issue }) => issue === undefined || issues.has(issue));
+  return [...listed.matchAll(/^(\S+) (.*)$/gm)].flatMap(([, name = '', checkout = '']) => {
+    const issue = issuesIn(name).find((id) => issues.has(id));
+    const isGeneral = name.startsWith('refs/hive/') && issuesIn(name.replace(project, '')).length === 0;
+    return issue || isGeneral ? [{ name, checkout, issue }] : [];
+  });
 }
 
 async function removeWorktrees(context: ProjectContext, hasRepository: boolean): Promise<void> {
@@ -77,7 +79,7 @@ async function forgetProject(hive: Hive, dry_run: boolean) {
   const hasRepository = isInPlace(location);
   if (!dry_run) await stopWorker(location, ledger);
   const [issues, worktrees] = [listIssues(ledger), listWorktrees(location)];
-  const known = new Set([...issues.map(({ id }) => id), ...worktrees.flatMap(({ name }) => issueIn(name) ?? [])]);
+  const known = new Set([...issues.map(({ id }) => id), ...worktrees.flatMap(({ name }) => issuesIn(name))]);
   const refs = hasRepository ? await refsOf(context, known) : [];
   const inUse = refs.find(({ checkout }) => checkout && !checkout.startsWith(projectPath(location, 'worktrees/')));
   if (inUse)
@@ -85,7 +87,7 @@ async function forgetProject(hive: Hive, dry_run: boolean) {
       `${inUse.name} is checked out in ${inUse.checkout}. Rename it to keep it, or switch to another branch.`,
     );
 
-  const withWork = [...worktrees.map(({ name }) => issueIn(name)), ...refs.map(({ issue }) => issue)];
+  const withWork = [...worktrees.flatMap(({ name }) => issuesIn(name)), ...refs.map(({ issue }) => issue)];
   const lost = {
     dry_run,
     project: location.project,
