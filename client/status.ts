@@ -23,7 +23,7 @@ import type { ProjectContext, ProjectLocation } from '../system/project.js';
 import { configStamp } from '../workers/files/config.js';
 import { isInPlace } from '../workers/project-record.js';
 import { allProjects, findHiveHome, openKnownProject } from '../workers/project.js';
-import { lastWorker, runningWorker } from '../workers/worker-record.js';
+import { runningWorker } from '../workers/worker-record.js';
 import { runsAtWork } from './agents/at-work.js';
 import { capability, type ResultOf } from './capability.js';
 import { Hive, type HiveOptions } from './hive.js';
@@ -88,6 +88,8 @@ export const status = capability({}, (hive) => {
   return {
     project: location.project,
     path: location.root,
+    /** Only `status --all` goes on then. What comes from the ledger is empty. */
+    ledger_lost: false,
     running: worker !== undefined,
     pid: worker?.pid ?? null,
     /** False while the worker runs only for a plan, a vote or a swarm, and while it drains. */
@@ -131,10 +133,12 @@ async function statusWithoutLedger(location: ProjectLocation, options: HiveOptio
   enterProject(ledger, location.root, location.project);
   const hive = new Hive(options, { location, ledger, notices: [] });
   const found = await status(hive).finally(() => hive.close());
-  const wasKilled = !found.running && (lastWorker(location)?.state ?? 'stopped') !== 'stopped';
-  const orphans = wasKilled ? ['The worker was killed, and its agents may be left. `hive stop` ends them.'] : [];
+  const { family } = await import('../system/processes/family.js');
+  const { ownerMark } = await import('../system/processes/shell.js');
+  const hasOrphans = !found.running && family({ name: ownerMark(location) }).length > 0;
+  const orphans = hasOrphans ? ['The worker has died, and its agents are left. `hive stop` ends them.'] : [];
   const warnings = [lost.message, ...orphans];
-  return { ...found, attention: warnings, warnings };
+  return { ...found, ledger_lost: true, attention: warnings, warnings };
 }
 
 /** Of every project in `HIVE_HOME` whose repository is still there, or whose worker runs. */

@@ -3,7 +3,7 @@ import { chmodSync, existsSync, mkdirSync, readdirSync, renameSync, rmSync, stat
 import { dirname, join } from 'node:path';
 import type Database from 'libsql';
 import { HiveError, messageOf } from '../domain/errors.js';
-import { isoTime } from '../domain/time.js';
+import { DAY, isoTime } from '../domain/time.js';
 import { connect, findDamage, isDamage } from './database.js';
 import { migrations } from './migrations.js';
 
@@ -68,10 +68,9 @@ export function whyNoLedger(file: string): string | undefined {
 export const backupFolder = (ledgerFile: string) => join(dirname(ledgerFile), 'backups');
 
 /** Newest first. */
-export function listBackups(ledgerFile: string, kind?: BackupKind): Backup[] {
-  const folder = backupFolder(ledgerFile);
+function filesIn(folder: string, ending: string): Backup[] {
   return (existsSync(folder) ? readdirSync(folder) : [])
-    .filter((name) => name.endsWith(`${kind ?? ''}.db`))
+    .filter((name) => name.endsWith(ending))
     .flatMap((name) => {
       const stats = statSync(join(folder, name), { throwIfNoEntry: false });
       return stats ? [{ file: join(folder, name), at: stats.mtimeMs }] : [];
@@ -79,12 +78,19 @@ export function listBackups(ledgerFile: string, kind?: BackupKind): Backup[] {
     .sort((a, b) => b.at - a.at || b.file.localeCompare(a.file));
 }
 
+/** Newest first. */
+export const listBackups = (ledgerFile: string, kind?: BackupKind) =>
+  filesIn(backupFolder(ledgerFile), `${kind ?? ''}.db`);
+
 /** `copyTo` makes the new one. Only then do older ones go. */
 export function addBackup(ledgerFile: string, kind: BackupKind, copyTo: (file: string) => void): string {
   mkdirSync(backupFolder(ledgerFile), { recursive: true });
   const file = join(backupFolder(ledgerFile), `ledger-${fileTime()}-${kind}.db`);
   copyTo(file);
   for (const old of listBackups(ledgerFile, kind).slice(KEPT[kind])) rmSync(old.file, { force: true });
+  // What a process that was killed in the middle of a copy has left.
+  for (const { file } of filesIn(backupFolder(ledgerFile), '.tmp').filter(({ at }) => at < Date.now() - DAY))
+    rmSync(file, { force: true });
   return file;
 }
 

@@ -8,7 +8,7 @@ import { HiveError, InputError } from '../domain/errors.js';
 import { limits } from '../domain/limits.js';
 import { SECOND } from '../domain/time.js';
 import { unlessLost } from '../ledger/database.js';
-import { Ledger } from '../ledger/ledger.js';
+import type { Ledger } from '../ledger/ledger.js';
 import { setDispatching } from '../ledger/projects.js';
 import { withoutRepository } from '../system/git/environment.js';
 import { endProcess } from '../system/processes/identity.js';
@@ -105,7 +105,7 @@ export async function stopWorker(location: ProjectLocation, ledger?: Ledger): Pr
   }
   try {
     const { endLeftovers } = await import('./leftovers.js');
-    await endLeftovers(location, ledger ?? new Ledger(':memory:'));
+    await endLeftovers(location, ledger);
     if (ledger) unlessLost(() => setDispatching(ledger, false));
   } finally {
     unlock();

@@ -14,10 +14,10 @@ function backUpDaily(ledger: Ledger): void {
   if (!newest || Math.abs(Date.now() - newest.at) >= DAY) ledger.backUp('daily');
 }
 
-function deleteOldLogs(context: ProjectContext, ledger: Ledger): void {
+/** A host has only this to do, and needs no run's log. */
+export function deleteOldLogs(context: ProjectContext, neededRuns: string[] = []): void {
   const [before, folder] = [Date.now() - context.settings.keep_logs_for, projectPath(context, 'logs')];
-  deleteOldEvents(ledger, before);
-  const needed = new Set(runsStillNeeded(ledger).map((run) => runLog(context, run)));
+  const needed = new Set(neededRuns.map((run) => runLog(context, run)));
   for (const name of existsSync(folder) ? readdirSync(folder, { recursive: true, encoding: 'utf8' }) : []) {
     const file = join(folder, name);
     const stats = statSync(file, { throwIfNoEntry: false });
@@ -30,7 +30,8 @@ function deleteOldLogs(context: ProjectContext, ledger: Ledger): void {
 export function keepUp(context: ProjectContext, ledger: Ledger): void {
   const chores = {
     'back up the ledger': () => backUpDaily(ledger),
-    'delete old logs': () => deleteOldLogs(context, ledger),
+    'delete old events': () => deleteOldEvents(ledger, Date.now() - context.settings.keep_logs_for),
+    'delete old logs': () => deleteOldLogs(context, runsStillNeeded(ledger)),
   };
   for (const [name, chore] of Object.entries(chores)) {
     try {

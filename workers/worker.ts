@@ -3,7 +3,7 @@ import { executeRun } from '../activities/agents/execute.js';
 import { isQuiet } from '../activities/quiet.js';
 import { HiveError } from '../domain/errors.js';
 import { SECOND } from '../domain/time.js';
-import { Ledger } from '../ledger/ledger.js';
+import type { Ledger } from '../ledger/ledger.js';
 import { getProject } from '../ledger/projects.js';
 import { writeJson } from '../system/files.js';
 import { runGitWith } from '../system/git/git.js';
@@ -85,7 +85,7 @@ export async function runWorker(context: ProjectContext, ledger: Ledger, { stop,
   } finally {
     stop.abort();
     git?.stop();
-    await endLeftovers(context, watch.problem() ? new Ledger(':memory:') : ledger);
+    await endLeftovers(context, watch.problem() ? undefined : ledger);
     publish({ state: 'stopped' });
     await stopServerIfUnused(context.hiveHome);
   }

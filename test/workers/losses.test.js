@@ -53,8 +53,9 @@ test('with a damaged ledger, status --all and stop still find every process, and
   expect(await shop.command(['list'])).toMatchObject({ exitCode: 1, stderr: damaged });
   expect(await shop.command(['doctor'])).toMatchObject({ exitCode: 1, stdout: damaged });
   expect(await shop.hive('status', '--all')).toMatchObject([
-    { path: shop.root, attention: [damaged, expect.stringContaining('its agents may be left')] },
+    { path: shop.root, ledger_lost: true, attention: [damaged, expect.stringContaining('its agents are left')] },
   ]);
+  expect((await shop.command(['status', '--all'])).stdout).not.toContain('No issues');
   await shop.hive('stop');
   expect(processesOf(shop)).toEqual([]);
 
@@ -130,7 +131,7 @@ test('old logs and events go after keep_logs_for, a backup is made once a day, a
   const shop = gitProject({ settings: { max_retries: 0, max_agent_switches: 0 } });
   const other = project({ name: 'other', env: { HIVE_HOME: shop.env.HIVE_HOME } });
   const kept = await other.create();
-  shop.git('branch', 'hive-work/h-mine0-1');
+  for (const branch of ['hive-work/h-mine0-1', 'hive/h-mine']) shop.git('branch', branch);
   const refsBefore = shop.git('for-each-ref', '--format=%(refname)');
   const [landed, stuck] = [
     await shop.create('echo Done.; touch a'),

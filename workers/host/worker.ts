@@ -11,7 +11,7 @@ import { dropCheckpoints } from '../../activities/hosts/checkpoints.js';
 import { everyone } from '../../domain/agents/team.js';
 import { HiveError, InputError } from '../../domain/errors.js';
 import { count, firstLine } from '../../domain/text.js';
-import { SECOND } from '../../domain/time.js';
+import { HOUR, SECOND } from '../../domain/time.js';
 import type { Ledger } from '../../ledger/ledger.js';
 import { listProjects } from '../../ledger/projects.js';
 import { listWorktrees } from '../../system/git/pool.js';
@@ -19,9 +19,10 @@ import { retireWorktrees } from '../../system/git/worktrees.js';
 import { endOwned } from '../../system/processes/shell.js';
 import type { ProjectContext } from '../../system/project.js';
 import { tryLock } from '../lock.js';
-import { repeat } from '../loops.js';
+import { every, repeat } from '../loops.js';
 import { connect, type Temporal } from '../temporal/connection.js';
 import { agentPoller, installRuntime } from '../temporal/pollers.js';
+import { deleteOldLogs } from '../upkeep.js';
 import { workerPath } from '../worker-record.js';
 import { findHome, type Search } from './find-home.js';
 import { Relay } from './relay.js';
@@ -112,6 +113,7 @@ async function serve(context: ProjectContext, temporal: Temporal, { signal, say 
     () => sleep(SECOND),
     () => letGo(context, finalized.splice(0)),
   );
+  void repeat('delete old logs', until, every(HOUR, until), () => deleteOldLogs(context));
 
   if (!until.aborted) await once(until, 'abort');
   if (polling) {

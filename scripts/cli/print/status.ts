@@ -34,6 +34,11 @@ export const needsYou = ({ attention }: Status) =>
   );
 
 export function statusPage(status: Status): string {
+  if (status.ledger_lost)
+    return lines(
+      `${paint('bold', status.path)}: ${status.pid ? `running (pid ${status.pid})` : 'stopped'}`,
+      needsYou(status),
+    );
   const { running, dispatching, paused, pid, mode, temporal, spend } = status;
   const slots = status.hosts.reduce((sum, host) => sum + (host.online ? host.max_agents : 0), status.max_agents);
   const state = !running ? 'stopped' : paused ? 'paused' : dispatching ? 'running' : 'running, but starts no issue';
