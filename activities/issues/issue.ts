@@ -18,6 +18,7 @@ import { getProject, setMode } from '../../ledger/projects.js';
 import { labelOf } from '../agents/workplaces.js';
 import { mayUseRemote, withHeartbeat } from '../heartbeat.js';
 import { clearCheckpoints } from '../hosts/arrivals.js';
+import { inspect } from '../landing/inspect.js';
 import type { Services } from '../services.js';
 
 /** Lets go of an issue that has ended. The worktree of a canceled one stays until a person asks for it to go. */
@@ -61,19 +62,29 @@ export function issueActivities(services: Services, searchable: boolean) {
       }),
 
     /** `step` is the last that the workflow saw. Gives the issue as it then stands, unless the claim is void. */
-    advance: (claim: Claim & { step: number }, result: StageResult): Snapshot | undefined =>
-      ledger.transaction(() => {
+    async advance(claim: Claim & { step: number }, result: StageResult): Promise<Snapshot | undefined> {
+      const seen = claimed(ledger, claim);
+      const { concerns, mend } = seen?.step === claim.step ? await inspect(services, seen, result) : {};
+      return ledger.transaction(() => {
         const before = claimed(ledger, claim);
         if (before?.step === claim.step) {
           const words = 'evidence' in result ? evidenceText(ledger, result.evidence) : '';
-          const after = moveIssue(ledger, claim.id, { by: 'workflow', ...result, policy, words });
+          if (mend)
+            record(
+              ledger,
+              'mended',
+              { commit: mend.commit, truncated: mend.truncated },
+              { issue: claim.id, detail: mend.diff },
+            );
+          const after = moveIssue(ledger, claim.id, { by: 'workflow', ...result, policy, words, concerns });
           if ('refused' in after) throw new Error(after.refused);
           if (after.progress.failures.length > before.progress.failures.length)
             checkForEmergency(ledger, context, listAttempts(ledger, claim.id).at(-1)?.summary ?? '');
         }
         const issue = claimed(ledger, claim);
         return issue && snapshot(issue);
-      }),
+      });
+    },
 
     readHeading(id: string): Heading {
       const { title, priority, deadline } = snapshot(getIssue(ledger, id));
