@@ -1,24 +1,24 @@
 # The agent of a chaos run. It does what its issue orders, and writes what it finds wrong to the journal.
 
-journal() { echo "$*" >>"$CHAOS_STAGE/journal"; }
+journal() { echo "$*" >>"$CHAOS_DIR/journal"; }
 result() { echo "{\"status\": \"$1\", \"summary\": \"$2\"}" >"$HIVE_RESULT_FILE" && exit 0; }
 is_alive() { ps -o stat= -p "$1" | grep -qv Z; }
 
 # Keeps both sides of a conflict, each line once.
 resolve() {
   for file in $(grep -l '^<<<<<<<' shared-*.txt); do
-    grep -v '^[<=>|]' "$file" | awk '!seen[$0]++' >"$CHAOS_STAGE/resolved-$$" && mv "$CHAOS_STAGE/resolved-$$" "$file"
+    grep -v '^[<=>|]' "$file" | awk '!seen[$0]++' >"$CHAOS_DIR/resolved-$$" && mv "$CHAOS_DIR/resolved-$$" "$file"
   done
 }
 
 set -- $(sed -n 's/^ORDERS //p' | head -n 1)
 journal "start $CHAOS_START $HIVE_ISSUE_ID $HIVE_ROLE $HIVE_ATTEMPT"
 
-seat="$CHAOS_STAGE/seat-$(basename "$PWD")"
-for pid in $(cat "$seat" 2>/dev/null); do
+pids="$CHAOS_DIR/pids-$(basename "$PWD")"
+for pid in $(cat "$pids" 2>/dev/null); do
   is_alive "$pid" && journal "wrong $HIVE_ISSUE_ID shares its worktree with process $pid"
 done
-echo $$ >"$seat"
+echo $$ >"$pids"
 
 resolve
 if [ "$HIVE_ROLE" = refinery ]; then
@@ -33,7 +33,7 @@ for blocker; do
 done
 
 # The mark is made after the edit, so where there is a mark there must be the edit.
-mark="$CHAOS_STAGE/edited-$key-$HIVE_ATTEMPT"
+mark="$CHAOS_DIR/edited-$key-$HIVE_ATTEMPT"
 [ -e "$mark" ] && ! grep -qx "attempt $HIVE_ATTEMPT" "$key.txt" && journal "wrong $key lost an uncommitted edit"
 echo "attempt $HIVE_ATTEMPT" >>"$key.txt" && touch "$mark"
 
@@ -42,9 +42,9 @@ shared) grep -qx "$key" "$shared" || echo "$key" >>"$shared" ;;
 red) if [ "$HIVE_ATTEMPT" = 1 ]; then touch "red-$key"; else rm -f "red-$key"; fi ;;
 stubborn)
   (trap '' TERM && exec sleep 3600) >/dev/null 2>&1 &
-  echo $! >>"$seat"
+  echo $! >>"$pids"
   ;;
-last) until [ -e "$CHAOS_STAGE/calm" ]; do sleep 0.2; done ;;
+last) until [ -e "$CHAOS_DIR/calm" ]; do sleep 0.2; done ;;
 esac
 sleep "$seconds"
 

@@ -1,7 +1,7 @@
 // Holds what came of a run against what its issues were ordered to do. It believes git before the ledger.
 import type { EventJson, IssueJson } from '../../../client/index.js';
 import { LADDER, type Job } from './backlog.js';
-import type { Stage } from './stage.js';
+import type { Testbed } from './testbed.js';
 
 export interface Audit {
   landed: number;
@@ -15,11 +15,11 @@ type Event = EventJson & { data: { reason: string; kind: string } };
 /** An issue that keeps meeting fresh conflicts runs out of mends, and that is a failure of its own too. */
 const isLostRace = ({ data }: Event) => data.reason.startsWith('It conflicts with') && !data.reason.includes('mended');
 
-function auditIssue(stage: Stage, job: Job, issue: IssueJson, commits: string[], failed: Event[]): string[] {
+function auditIssue(testbed: Testbed, job: Job, issue: IssueJson, commits: string[], failed: Event[]): string[] {
   const lostRaces = job.kind === 'shared' ? failed.filter(isLostRace).length : 0;
   const ownFailures = job.failures + lostRaces;
   const lands = ownFailures < LADDER;
-  const attempts = stage
+  const attempts = testbed
     .journal('start')
     .flatMap((line) => (line.includes(` ${issue.id} worker `) ? [Number(line.split(' ').at(-1))] : []));
   const facts: [string, unknown, unknown][] = [
@@ -28,10 +28,10 @@ function auditIssue(stage: Stage, job: Job, issue: IssueJson, commits: string[],
     ['landings', commits.length, Number(lands)],
     ['failed attempts', failed.length, ownFailures],
     ['last attempt', Math.max(...attempts), ownFailures + Number(lands)],
-    ['files on the target', stage.git('ls-tree', 'main', `${job.key}.txt`).length, Number(lands)],
+    ['files on the target', testbed.git('ls-tree', 'main', `${job.key}.txt`).length, Number(lands)],
     [
       'shared lines',
-      stage.git('show', `main:${job.shared}`).filter((line) => line === job.key).length,
+      testbed.git('show', `main:${job.shared}`).filter((line) => line === job.key).length,
       Number(lands && job.kind === 'shared'),
     ],
   ];
@@ -42,25 +42,25 @@ function auditIssue(stage: Stage, job: Job, issue: IssueJson, commits: string[],
     );
 }
 
-function auditTarget(stage: Stage): string[] {
-  const green = new Set(stage.journal('green'));
-  const moves = stage.git('reflog', 'show', '--format=%H', 'main').slice(0, -1);
+function auditTarget(testbed: Testbed): string[] {
+  const green = new Set(testbed.journal('green'));
+  const moves = testbed.git('reflog', 'show', '--format=%H', 'main').slice(0, -1);
   return [
     ...moves
       .filter((commit) => !green.has(commit))
       .map((commit) => `The target moved to ${commit}, which never passed`),
-    ...stage.git('log', '--format=%H', 'main', '--', 'red-*').map((commit) => `The target was red at ${commit}`),
-    ...stage.git('status', '--porcelain').map((change) => `The checkout is not clean: ${change}`),
+    ...testbed.git('log', '--format=%H', 'main', '--', 'red-*').map((commit) => `The target was red at ${commit}`),
+    ...testbed.git('status', '--porcelain').map((change) => `The checkout is not clean: ${change}`),
   ];
 }
 
 /** For a hive that has been stopped. */
-export async function audit(stage: Stage, jobs: Job[]): Promise<Audit> {
-  const left = stage.processes();
-  const issues = await stage.hive<IssueJson[]>('list', '--sort', 'created');
-  const { stdout } = await stage.attempt(['logs']);
+export async function audit(testbed: Testbed, jobs: Job[]): Promise<Audit> {
+  const left = testbed.processes();
+  const issues = await testbed.hive<IssueJson[]>('list', '--sort', 'created');
+  const { stdout } = await testbed.attempt(['logs']);
   const events = stdout.split('\n').map((line) => JSON.parse(line) as Event);
-  const trailers = stage
+  const trailers = testbed
     .git('log', '--format=%H %(trailers:key=Hive-Issue,valueonly)', 'main')
     .map((line) => line.split(' '));
 
@@ -68,7 +68,7 @@ export async function audit(stage: Stage, jobs: Job[]): Promise<Audit> {
     const issue = issues.find(({ title }) => title.startsWith(`${job.key} `))!;
     const commits = trailers.flatMap(([commit, id]) => (id === issue.id ? [commit!] : []));
     const failed = events.filter(({ type, issue: id }) => type === 'attempt_failed' && id === issue.id);
-    return auditIssue(stage, job, issue, commits, failed);
+    return auditIssue(testbed, job, issue, commits, failed);
   });
   return {
     landed: issues.filter(({ status }) => status === 'finalized').length,
@@ -76,8 +76,8 @@ export async function audit(stage: Stage, jobs: Job[]): Promise<Audit> {
     conflicts: events.filter(({ type, data }) => type === 'sent_back' && data.kind === 'conflict').length,
     problems: [
       ...problems,
-      ...auditTarget(stage),
-      ...stage.journal('wrong'),
+      ...auditTarget(testbed),
+      ...testbed.journal('wrong'),
       ...left.map(({ pid, command }) => `Process ${pid} is left: ${command}`),
     ],
   };

@@ -2,7 +2,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { moveFolder } from './moves.js';
 import type { Random } from './random.js';
-import type { Stage } from './stage.js';
+import type { Testbed } from './testbed.js';
 
 const PROGRAMS = { worker: /dist\/worker\.js/, server: /server start-dev/, agents: /chaos\/agent\.sh/ };
 type Part = keyof typeof PROGRAMS;
@@ -30,9 +30,9 @@ export interface Toll {
   recoveriesMs: number[];
 }
 
-/** Without `parts`, all of the stage's processes. Tells whether any was there. */
-export function kill(stage: Stage, parts?: Part[]): boolean {
-  const victims = stage
+/** Without `parts`, all of the testbed's processes. Tells whether any was there. */
+export function kill(testbed: Testbed, parts?: Part[]): boolean {
+  const victims = testbed
     .processes()
     .filter(({ command }) => parts?.some((part) => PROGRAMS[part].test(command)) ?? true);
   const hit = victims.filter(({ pid }) => {
@@ -51,15 +51,15 @@ async function waitUntil(isTrue: () => boolean, limitMs: number): Promise<boolea
 }
 
 /** `runs` is about how many agent runs the backlog needs, over which the kills are spread. */
-export async function wreakHavoc(stage: Stage, random: Random, kills: number, runs: number): Promise<Toll> {
+export async function wreakHavoc(testbed: Testbed, random: Random, kills: number, runs: number): Promise<Toll> {
   const toll: Toll = { kills: 0, moves: 0, recoveriesMs: [] };
   let starts = 0;
-  const start = () => stage.attempt(['start'], { env: { CHAOS_START: String(++starts) }, timeout: PATIENCE_MS });
+  const start = () => testbed.attempt(['start'], { env: { CHAOS_START: String(++starts) }, timeout: PATIENCE_MS });
 
   async function recover(): Promise<number> {
     const began = Date.now();
     const starting = start();
-    const working = waitUntil(() => stage.journal(`start ${starts}`).length > 0, PATIENCE_MS).then(
+    const working = waitUntil(() => testbed.journal(`start ${starts}`).length > 0, PATIENCE_MS).then(
       (isWorking) => isWorking && Date.now() - began,
     );
     const { failed, stderr } = await starting;
@@ -72,25 +72,26 @@ export async function wreakHavoc(stage: Stage, random: Random, kills: number, ru
   await recover();
   while (toll.kills < kills) {
     const isAhead = () =>
-      new Set(stage.journal('start').map((line) => line.replace(/^\S+/, ''))).size > ((toll.kills + 1) * runs) / kills;
+      new Set(testbed.journal('start').map((line) => line.replace(/^\S+/, ''))).size >
+      ((toll.kills + 1) * runs) / kills;
     await waitUntil(isAhead, random.below(LONGEST_PAUSE_MS));
     await sleep(random.below(LONGEST_PAUSE_MS / 6));
     const isMoveDue = toll.kills >= toll.moves * KILLS_PER_MOVE;
-    if (isMoveDue && toll.moves % 2 === 0 && !(await waitUntil(moveFolder(stage, ++toll.moves), PATIENCE_MS)))
+    if (isMoveDue && toll.moves % 2 === 0 && !(await waitUntil(moveFolder(testbed, ++toll.moves), PATIENCE_MS)))
       throw new Error(`No worker followed move ${toll.moves}.`);
     const parts = random.pick(VICTIMS);
-    if (!kill(stage, parts)) continue;
+    if (!kill(testbed, parts)) continue;
     toll.kills += 1;
     if (!parts.includes('worker')) continue;
-    if (toll.moves % 2 === 1 && toll.kills > toll.moves * KILLS_PER_MOVE) moveFolder(stage, ++toll.moves);
+    if (toll.moves % 2 === 1 && toll.kills > toll.moves * KILLS_PER_MOVE) moveFolder(testbed, ++toll.moves);
 
     if (random.below(4) === 0 && toll.kills < kills) {
       // A start is a moment like any other.
       const doomed = start();
       await sleep(random.below(LONGEST_PAUSE_MS));
       const again = random.pick<Part[]>([['worker'], ['worker', 'server']]);
-      await waitUntil(() => stage.processes().some(({ command }) => PROGRAMS.worker.test(command)), PATIENCE_MS);
-      if (kill(stage, again)) toll.kills += 1;
+      await waitUntil(() => testbed.processes().some(({ command }) => PROGRAMS.worker.test(command)), PATIENCE_MS);
+      if (kill(testbed, again)) toll.kills += 1;
       await doomed;
     }
     toll.recoveriesMs.push(await recover());

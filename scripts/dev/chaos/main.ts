@@ -7,7 +7,7 @@ import { audit } from './audit.js';
 import { dealJobs, planOf } from './backlog.js';
 import { kill, wreakHavoc } from './kills.js';
 import { Random } from './random.js';
-import { Stage } from './stage.js';
+import { Testbed } from './testbed.js';
 
 interface Size {
   issues: number;
@@ -24,33 +24,33 @@ function recovery(timesMs: number[]): string {
 async function runSeed(seed: number, { issues, kills }: Size): Promise<{ passed: boolean; recoveriesMs: number[] }> {
   const began = Date.now();
   const jobs = dealJobs(issues, new Random(`backlog ${seed}`));
-  const stage = new Stage(jobs.map(({ shared }) => shared));
+  const testbed = new Testbed(jobs.map(({ shared }) => shared));
   function leave(): never {
     // An orderly stop would be undone by the next start.
-    while (kill(stage));
+    while (kill(testbed));
     process.exit(130);
   }
   process.once('SIGINT', leave).once('SIGTERM', leave);
   try {
-    await stage.hive('import', stage.put('plan.json', JSON.stringify(planOf(jobs))));
+    await testbed.hive('import', testbed.put('plan.json', JSON.stringify(planOf(jobs))));
     const runs = jobs.reduce((sum, { failures }) => sum + 1 + failures, 0);
-    const { recoveriesMs, ...toll } = await wreakHavoc(stage, new Random(`kills ${seed}`), kills, runs);
-    stage.put('calm', '');
-    await stage.attempt(['run'], { timeout: 2 * MINUTE + issues * 10 * SECOND });
-    await stage.hive('stop');
+    const { recoveriesMs, ...toll } = await wreakHavoc(testbed, new Random(`kills ${seed}`), kills, runs);
+    testbed.put('calm', '');
+    await testbed.attempt(['run'], { timeout: 2 * MINUTE + issues * 10 * SECOND });
+    await testbed.hive('stop');
 
-    const { landed, escalated, conflicts, problems } = await audit(stage, jobs);
+    const { landed, escalated, conflicts, problems } = await audit(testbed, jobs);
     const passed = problems.length === 0;
     const counts = `${issues} issues, ${landed} landed, ${escalated} escalated, ${conflicts} conflicts, ${toll.kills} kills, ${toll.moves} moves`;
     console.log(
       `seed ${seed}: ${passed ? 'passed' : 'FAILED'} in ${seconds(Date.now() - began)}; ${counts}; ${recovery(recoveriesMs)}`,
     );
-    if (passed) rmSync(stage.folder, { recursive: true });
-    else console.error([...problems, `It is all kept in ${stage.folder}`].join('\n'));
+    if (passed) rmSync(testbed.folder, { recursive: true });
+    else console.error([...problems, `It is all kept in ${testbed.folder}`].join('\n'));
     return { passed, recoveriesMs };
   } catch (error) {
-    await stage.attempt(['stop']);
-    console.log(`seed ${seed}: FAILED. ${messageOf(error)} It is all kept in ${stage.folder}`);
+    await testbed.attempt(['stop']);
+    console.log(`seed ${seed}: FAILED. ${messageOf(error)} It is all kept in ${testbed.folder}`);
     return { passed: false, recoveriesMs: [] };
   } finally {
     process.off('SIGINT', leave).off('SIGTERM', leave);

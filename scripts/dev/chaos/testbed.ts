@@ -11,14 +11,14 @@ const packageFile = (path: string) => fileURLToPath(new URL(`../${path}`, import
 const SETTINGS = `[hive]
 backend = "command"
 agent_command = 'exec sh "$CHAOS_AGENT"'
-test_command = 'sleep 0.1; ! ls red-* 2>/dev/null && echo "green $(git rev-parse HEAD)" >> "$CHAOS_STAGE/journal"'
+test_command = 'sleep 0.1; ! ls red-* 2>/dev/null && echo "green $(git rev-parse HEAD)" >> "$CHAOS_DIR/journal"'
 max_agents = 4
 # Scripted failures are instant, and would set off both of these rules.
 anomaly_failure_threshold = 0
 emergency_failure_threshold = 0
 `;
 
-export class Stage {
+export class Testbed {
   readonly folder = realpathSync(mkdtempSync(join(tmpdir(), 'hive-chaos-')));
   root = join(this.folder, 'repository');
   private readonly env = {
@@ -31,7 +31,7 @@ export class Stage {
     GIT_CONFIG_GLOBAL: '/dev/null',
     HIVE_HOME: join(this.folder, 'home'),
     CHAOS_AGENT: packageFile('scripts/dev/chaos/agent.sh'),
-    CHAOS_STAGE: this.folder,
+    CHAOS_DIR: this.folder,
   };
 
   constructor(files: string[]) {
@@ -75,11 +75,11 @@ export class Stage {
     return lines.filter((line) => line.startsWith(`${lead} `)).map((line) => line.slice(lead.length + 1));
   }
 
-  /** Every process that descends from this stage's commands. Their environment tells, so no other is ever touched. */
+  /** Every process that descends from this testbed's commands. Their environment tells, so no other is ever touched. */
   processes(): { pid: number; command: string }[] {
     const lines = execaSync('ps', ['axeww', '-o', 'pid=,command=']).stdout.split('\n');
     return lines
-      .filter((line) => `${line} `.includes(` CHAOS_STAGE=${this.folder} `))
+      .filter((line) => `${line} `.includes(` CHAOS_DIR=${this.folder} `))
       .map((line) => ({ pid: parseInt(line), command: line.replace(/^\s*\d+ | [A-Z_]+=.*/g, '') }));
   }
 }
