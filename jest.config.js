@@ -9,5 +9,7 @@ export default {
   globalTeardown: '<rootDir>/test/support/global-teardown.js',
   reporters: ['default', '<rootDir>/test/support/summary-reporter.js'],
   testTimeout: 180_000,
-  maxWorkers: 3,
+  testSequencer: '<rootDir>/test/support/sequencer.js',
+  // More than the cores of a small machine, since the longest files mostly wait for timeouts and restarts.
+  maxWorkers: 4,
 };

@@ -31,7 +31,18 @@ test('the packed files and the declared dependencies are enough for the library 
 
 test("the library's types compile for a program that checks them", () => {
   declareTypes();
-  const flags = ['--noEmit', '--strict', '--module', 'nodenext', '--types', 'node', 'dist/types/client/index.d.ts'];
+  const flags = [
+    '--noEmit',
+    '--strict',
+    '--module',
+    'nodenext',
+    '--types',
+    'node',
+    '--lib',
+    'es2023',
+    '--skipDefaultLibCheck',
+    'dist/types/client/index.d.ts',
+  ];
   const { status, stdout } = spawnSync('node_modules/.bin/tsc', flags, { cwd: checkout, encoding: 'utf8' });
   expect({ status, stdout }).toEqual({ status: 0, stdout: '' });
 });
