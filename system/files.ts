@@ -1,5 +1,17 @@
-import { closeSync, constants, fstatSync, mkdirSync, openSync, readSync, renameSync, writeFileSync } from 'node:fs';
-import { dirname } from 'node:path';
+import {
+  closeSync,
+  constants,
+  existsSync,
+  fstatSync,
+  lstatSync,
+  mkdirSync,
+  openSync,
+  readSync,
+  renameSync,
+  writeFileSync,
+  type Stats,
+} from 'node:fs';
+import { dirname, join } from 'node:path';
 
 export interface Excerpt {
   text: string;
@@ -41,6 +53,25 @@ export function writeJson(file: string, value: unknown): void {
   renameSync(`${file}.${process.pid}.tmp`, file);
 }
 
+/** Of the file or link itself. Nothing if there is none, or it cannot be reached. */
+export function statusOf(path: string): Stats | undefined {
+  try {
+    return lstatSync(path, { throwIfNoEntry: false });
+  } catch {
+    return undefined;
+  }
+}
+
+/** A folder is within itself. */
+export const isWithin = (folder: string, path: string) => `${path}/`.startsWith(`${folder}/`);
+
+/** How the file system of a checkout compares names, if it ignores their case, as macOS does by default. */
+export function caseFolding(checkout: string): ((name: string) => string) | undefined {
+  return existsSync(join(checkout, '.GIT')) ? (name) => name.normalize().toLowerCase() : undefined;
+}
+
 export function isDiskFull(error: unknown): boolean {
-  return /ENOSPC|SQLITE_FULL|No space left on device|database or disk is full/.test(String(error));
+  return /ENOSPC|EDQUOT|SQLITE_FULL|No space left on device|Dis[ck] quota exceeded|Out of diskspace|database or disk is full/.test(
+    String(error),
+  );
 }

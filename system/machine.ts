@@ -1,12 +1,13 @@
-import { statfsSync } from 'node:fs';
+import { existsSync, statfsSync } from 'node:fs';
 import { messageOf } from '../domain/errors.js';
 import type { MachineProblem } from '../domain/holds.js';
 import { formatBytes } from '../domain/limits.js';
 import type { Settings } from '../domain/settings.js';
 import { isDiskFull } from './files.js';
+import type { ProjectContext } from './project.js';
 
 const LEAD = {
-  'set-up': 'Work waits, because a worktree cannot be set up',
+  'set-up': 'Work waits, because a worktree cannot be set up or committed',
   disk: 'Work waits until there is room on the disk (`hive cleanup` may help)',
   landing: 'Finished work waits, because it cannot land',
 };
@@ -20,7 +21,15 @@ export function lowDisk(folder: string, { min_free_disk_mb }: Settings): Machine
   const { bavail, bsize } = statfsSync(folder);
   if (bavail * bsize >= min_free_disk_mb * 2 ** 20) return undefined;
   return machineProblem(
-    `${formatBytes(bavail * bsize)} are free, and min_free_disk_mb is ${min_free_disk_mb}.`,
+    `${formatBytes(bavail * bsize)} are free, and min_free_disk_mb is ${min_free_disk_mb}. That is the disk of ${folder}.`,
     'disk',
   );
+}
+
+/** Worktrees are in `HIVE_HOME`, their commits go to the git directory, and landing writes to the checkout. */
+export function lowProjectDisk({ hiveHome, gitDir, root, settings }: ProjectContext): MachineProblem | undefined {
+  return [hiveHome, gitDir, root]
+    .filter(existsSync)
+    .map((folder) => lowDisk(folder, settings))
+    .find(Boolean);
 }

@@ -1,10 +1,12 @@
+import { PERSON } from '../../domain/agents/agent.js';
+import { worktreeOf } from '../../domain/agents/runs.js';
 import { findAgent } from '../../domain/agents/team.js';
 import type { Issue } from '../../domain/issues/issue.js';
 import { memoryEstimateMb } from '../../domain/queen/plan.js';
 import { conversations } from '../../ledger/agents/conversations.js';
-import { changeRun, liveRuns, type Run } from '../../ledger/agents/runs.js';
+import { changeRun, liveRuns, runsOf, type Run } from '../../ledger/agents/runs.js';
 import { dollarsLeft } from '../../ledger/agents/usage.js';
-import { lastEventId } from '../../ledger/events.js';
+import { lastEventId, listEvents } from '../../ledger/events.js';
 import type { Ledger } from '../../ledger/ledger.js';
 import type { ProjectContext } from '../../system/project.js';
 import { composePrompt } from '../prompts/compose.js';
@@ -35,6 +37,26 @@ function joinConversation({ settings }: ProjectContext, ledger: Ledger, run: Run
   return undefined;
 }
 
+/** An agent that has finished is not run again because hive's own steps had to wait, unless it was told something since. */
+function uncheckedReport(ledger: Ledger, run: Run, host: string | null) {
+  const worktree = worktreeOf(run.task);
+  if (!run.issue || !worktree) return undefined;
+  const earlier = runsOf(ledger, run.issue).filter(
+    ({ id, task, started_at }) => id !== run.id && started_at !== null && worktreeOf(task) === worktree,
+  );
+  const onlyWaited = (other: Run) =>
+    other.outcome?.kind === 'deferred' &&
+    other.host === host &&
+    JSON.stringify(other.task) === JSON.stringify(run.task);
+  const finished = earlier
+    .slice(earlier.findLastIndex((other) => !onlyWaited(other)) + 1)
+    .findLast(({ report }) => report);
+  if (!finished) return undefined;
+  const isLater = ({ at }: { at: number }) => at >= finished.started_at!;
+  const told = listEvents(ledger, { issue: run.issue, type: 'message' }).filter(({ data }) => data.from === PERSON);
+  return told.some(isLater) ? undefined : (finished.report ?? undefined);
+}
+
 /** `run` is the row as it was before this holder took it. */
 export async function brief(services: Services, run: Run, host: string | null, issue?: Issue): Promise<Briefing> {
   const { context, ledger } = services;
@@ -50,7 +72,7 @@ export async function brief(services: Services, run: Run, host: string | null, i
     attempt: issue?.progress.attempt ?? 1,
     workspace: workplace.workspace(run),
     session: ledger.transaction(() => joinConversation(context, ledger, run, host)),
-    report: (run.host === host && run.report) || workplace.earlierReport?.(),
+    report: (run.host === host && run.report) || (workplace.earlierReport?.() ?? uncheckedReport(ledger, run, host)),
     timeoutMs: run.timeout_ms,
     budgetUsd: dollarsLeft(ledger, context.settings, issue),
     memoryMb: memoryEstimateMb(issue?.complexity),

@@ -8,6 +8,7 @@ import type { MachineProblem } from '../../domain/holds.js';
 import type { Work } from '../../domain/issues/issue.js';
 import { isDiskFull } from '../../system/files.js';
 import type { Label, WorkFailure } from '../../system/git/commit.js';
+import { DamagedWorktree } from '../../system/git/repair.js';
 import type { Staged } from '../../system/git/staging.js';
 import { machineProblem } from '../../system/machine.js';
 
@@ -102,6 +103,7 @@ export type Conclusion =
 
 /** What was thrown during a run is never the agent's doing. A `HiveError` names something that a person can mend. */
 export function conclusionOfError(error: unknown): Conclusion {
+  if (error instanceof DamagedWorktree) return { kind: 'halted', reason: error.message };
   if (error instanceof HiveError || isDiskFull(error)) return machineProblem(error, 'set-up');
   console.error(error);
   return { kind: 'fault', reason: messageOf(error) };

@@ -7,7 +7,7 @@ import { findRun } from '../../ledger/agents/runs.js';
 import type { Ledger } from '../../ledger/ledger.js';
 import { git, resolveCommit } from '../../system/git/git.js';
 import { findWorktree } from '../../system/git/pool.js';
-import { branchOf, keptRef } from '../../system/git/staging.js';
+import { finishedRef, keptRef, workBranch } from '../../system/git/refs.js';
 import { inWorktree } from '../../system/git/worktrees.js';
 import type { ProjectContext } from '../../system/project.js';
 import type { Caller } from '../agents/home.js';
@@ -15,7 +15,7 @@ import { dropCheckpoints, fetchCheckpoint } from './checkpoints.js';
 import { lastRunIn } from './placement.js';
 
 const branchTip = (context: ProjectContext, name: string) =>
-  resolveCommit(context.root, `refs/heads/${branchOf(name)}`);
+  resolveCommit(context.root, `refs/heads/${workBranch(context, name)}`);
 
 /** A run that a person paused or canceled still hands over its last edits. One that was given up does not. */
 export async function receiveCheckpoint(
@@ -36,9 +36,10 @@ export async function receiveCheckpoint(
     const old = worktrees[name];
     if (old?.commit !== commit)
       checkpoints.put(ledger, { id, worktrees: { ...worktrees, [name]: { commit, before: old?.commit } } });
+    await git(context.root, ['update-ref', finishedRef(name), commit]);
     // A branch that a person has moved is theirs. Git itself refuses one that they have checked out.
     if ([undefined, old?.commit, old?.before].includes(tip))
-      await git(context.root, ['branch', '--force', '--no-track', branchOf(name), commit]);
+      await git(context.root, ['branch', '--force', '--no-track', workBranch(context, name), commit]);
   });
 }
 
@@ -51,6 +52,7 @@ export async function clearCheckpoints(
   const arrived = checkpoints.find(ledger, id);
   if (!arrived) return;
   for (const name of Object.keys(arrived.worktrees).filter((name) => !findWorktree(context, name))) {
+    await git(context.root, ['update-ref', '-d', finishedRef(name)]);
     const tip = await branchTip(context, name);
     if (!tip) continue;
     if (tip !== progress.work?.commit) await git(context.root, ['update-ref', keptRef(name), tip]);
@@ -58,9 +60,9 @@ export async function clearCheckpoints(
     const isCheckedOut = await git(context.root, [
       'for-each-ref',
       '--format=%(worktreepath)',
-      `refs/heads/${branchOf(name)}`,
+      `refs/heads/${workBranch(context, name)}`,
     ]);
-    if (!isCheckedOut) await git(context.root, ['update-ref', '-d', `refs/heads/${branchOf(name)}`]);
+    if (!isCheckedOut) await git(context.root, ['update-ref', '-d', `refs/heads/${workBranch(context, name)}`]);
   }
   await dropCheckpoints(context, id).catch((error: unknown) => console.warn(messageOf(error)));
   checkpoints.remove(ledger, id);

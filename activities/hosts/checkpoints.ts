@@ -1,11 +1,13 @@
 // A host's side of how work travels: as commits, pushed to `push_remote` under refs/hive/.
+import { existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { checkpointRef } from '../../domain/agents/hosts.js';
 import { HiveError, messageOf } from '../../domain/errors.js';
 import { findPlaceholders } from '../../system/backends/leftovers.js';
 import { git, resolveCommit } from '../../system/git/git.js';
-import { findWorktree, isIntact, type Worktree } from '../../system/git/pool.js';
-import { branchOf, snapshot } from '../../system/git/staging.js';
+import { findWorktree, type Worktree } from '../../system/git/pool.js';
+import { workBranch } from '../../system/git/refs.js';
+import { checkpoint } from '../../system/git/staging.js';
 import { fetchRefs, talkToRemote } from '../../system/git/remote.js';
 import { retire } from '../../system/git/worktrees.js';
 import { machineProblem } from '../../system/machine.js';
@@ -37,9 +39,9 @@ export async function takeOverWork(context: ProjectContext, name: string, commit
   // Before the fetch, so that a worktree that is out of date is never seen beside the commit.
   if (own) await retire(context, own);
   // It holds work that no ref could keep, so it goes on as it is.
-  if (findWorktree(context, name)?.checkedOutFor === name && own && isIntact(own)) return;
+  if (findWorktree(context, name)?.checkedOutFor === name && own && existsSync(own.path)) return;
   await fetchCheckpoint(context, name, commit);
-  await git(context.root, ['update-ref', `refs/heads/${branchOf(name)}`, commit]);
+  await git(context.root, ['update-ref', `refs/heads/${workBranch(context, name)}`, commit]);
 }
 
 /** Saves one run's work to the remote, and tells the home of it. */
@@ -85,7 +87,10 @@ export class Checkpoints {
     const { path, copied = [], base, name } = this.worktree;
     try {
       // The sandbox's placeholders are there only while a command runs, and are left out as copied files are.
-      const commit = await snapshot({ ...this.worktree, copied: [...copied, ...findPlaceholders(path)] });
+      const commit = await checkpoint(this.context, {
+        ...this.worktree,
+        copied: [...copied, ...findPlaceholders(path)],
+      });
       const tree = await git(path, ['rev-parse', `${commit}^{tree}`]);
       if (this.savedTree ? tree === this.savedTree : commit === base) return;
       await this.save(commit);

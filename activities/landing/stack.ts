@@ -66,6 +66,11 @@ export async function stackWork(services: Services, train: Train, issues: IssueS
 
   for (const issue of issues) {
     const [work, top] = [issue.progress.work!, commits.at(-1)?.commit ?? onto];
+    if (stacker.lacks?.(work)) {
+      const reason = `Git no longer has its commit ${work.commit.slice(0, 8)}. \`hive retry ${issue.id}\` has it made again.`;
+      setAside(services, issue, { kind: 'needs_review', reason });
+      continue;
+    }
     const onTop = await stacker.apply(work, top);
     const applied = onTop.kind === 'conflict' && top !== onto ? await stacker.apply(work, onto) : onTop;
     const conflicts = applied.kind === 'conflict' ? applied.files : ((await how.conflictsLeft?.(applied.tree)) ?? []);

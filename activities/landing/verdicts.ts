@@ -6,11 +6,13 @@ import { evidenceText, record } from '../../ledger/events.js';
 import { holdFor, liftExpiredHold, liftHold, placeHold } from '../../ledger/holds.js';
 import { branches } from '../../ledger/landing/branches.js';
 import { wake } from '../../ledger/outbox.js';
-import { lowDisk, machineProblem } from '../../system/machine.js';
+import { LostCommit } from '../../system/git/test-run.js';
+import { lowProjectDisk, machineProblem } from '../../system/machine.js';
 import type { ProjectContext } from '../../system/project.js';
 import type { Services } from '../services.js';
 
 const OUTPUT_CHARACTERS = 1500;
+const HELD: Verdict = { kind: 'held' };
 
 /** A commit is only known to be green under the command that passed on it. */
 export function greenMark({ settings }: ProjectContext, commit: string): string {
@@ -32,15 +34,15 @@ async function runTrial(
 
 export async function testCommit(services: Services, trial: Trial, signal: AbortSignal): Promise<Verdict> {
   const { context, ledger } = services;
-  const diskProblem = () => lowDisk(context.hiveHome, context.settings);
-  const verdict =
-    diskProblem() ?? (await runTrial(services, trial, signal).catch((error) => machineProblem(error, 'set-up')));
+  const diskProblem = () => lowProjectDisk(context);
+  const untested = (error: unknown) => (error instanceof LostCommit ? HELD : machineProblem(error, 'set-up'));
+  const verdict = diskProblem() ?? (await runTrial(services, trial, signal).catch(untested));
   signal.throwIfAborted();
   // Tests that fail because the disk filled up meanwhile say nothing of the change.
   const result = (verdict.kind === 'red' && diskProblem()) || verdict;
   if (result.kind !== 'machine_problem') return result;
   holdFor(ledger, context, result, trial.branch);
-  return { kind: 'held' };
+  return HELD;
 }
 
 export function noteGreen({ context, ledger }: Services, branch: string, mark: string): void {

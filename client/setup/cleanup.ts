@@ -2,6 +2,7 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync, readdirSync, rmSync, statSync } from 'node:fs';
 import { execa } from 'execa';
+import { branchName } from '../../domain/branches.js';
 import { InputError } from '../../domain/errors.js';
 import { flag, list } from '../../domain/fields.js';
 import { hasEnded } from '../../domain/issues/issue.js';
@@ -10,7 +11,8 @@ import { runsOfFinalizedIssues } from '../../ledger/agents/runs.js';
 import { findIssue, getIssue } from '../../ledger/issues/issues.js';
 import { git } from '../../system/git/git.js';
 import { isFree, listWorktrees, removeWorktree, takeOver, type Worktree } from '../../system/git/pool.js';
-import { branchOf, keptRef } from '../../system/git/staging.js';
+import { branchOf, finishedRef, keptRef, workBranch } from '../../system/git/refs.js';
+import { restoreSharedFiles } from '../../system/git/shared-files.js';
 import { REFINERY_WORKTREE } from '../../system/git/test-run.js';
 import { projectPath, runLog } from '../../system/project.js';
 import { runningWorker } from '../../workers/worker-record.js';
@@ -28,7 +30,7 @@ interface Leftover {
   remove?: () => unknown;
 }
 
-const issueIn = (name: string) => /(?:^|\/)(h-\w+)-\w+$/.exec(name)?.[1] ?? null;
+const issueIn = (name: string) => /(h-[a-z\d]+)-\d\w*$/.exec(name)?.[1] ?? null;
 
 async function sizeOf(path: string): Promise<number> {
   return 1024 * (parseInt((await execa('du', ['-sk', path], { reject: false })).stdout) || 0);
@@ -68,8 +70,16 @@ async function worktrees({ location }: Hive): Promise<Leftover[]> {
   return [...leased, ...(await Promise.all(strays.map(describeStray)))];
 }
 
-async function refs({ root, ledger }: Hive): Promise<Leftover[]> {
-  const listed = await git(root, ['for-each-ref', '--format=%(refname)', keptRef(''), `refs/heads/${branchOf('')}`]);
+async function refs(hive: Hive): Promise<Leftover[]> {
+  const { root, ledger, location } = hive;
+  // `branch_prefix` may have changed since a branch was made.
+  const branches = [
+    workBranch(hive.context(), 'h-*'),
+    branchName({}, 'work', 'h-*'),
+    ...listWorktrees(location).map(branchOf),
+  ];
+  const patterns = [keptRef(''), finishedRef(''), ...branches.map((branch) => `refs/heads/${branch}`)];
+  const listed = await git(root, ['for-each-ref', '--format=%(refname)', ...patterns]);
   return listed
     .split('\n')
     .filter((name) => findIssue(ledger, issueIn(name) ?? ''))
@@ -104,13 +114,17 @@ export const cleanup = capability(
     }
     const all = [...(await worktrees(hive)), ...(await refs(hive)), ...logs(hive)];
     const going = all.filter(({ spare, issue }) => spare || discarded.some(({ id }) => id === issue));
+    if (!dry_run) await restoreSharedFiles(hive.location);
     if (!dry_run) for (const { remove } of going) await remove?.();
     const shown = ({ kind, name, issue, bytes }: Leftover) => ({ kind, name, issue, bytes });
-    const kept = all.filter((leftover) => !going.includes(leftover));
+    // Files of another user, such as a container's, cannot be deleted.
+    const stuck = going.filter(({ kind, name }) => !dry_run && kind === 'worktree' && existsSync(name));
+    const removed = going.filter((leftover) => !stuck.includes(leftover));
+    const kept = all.filter((leftover) => !removed.includes(leftover));
     return {
       dry_run,
-      freed_bytes: sum(going.map(({ bytes }) => bytes)),
-      removed: going.map(shown),
+      freed_bytes: sum(removed.map(({ bytes }) => bytes)),
+      removed: removed.map(shown),
       kept: kept.map(shown),
     };
   },

@@ -2,8 +2,9 @@
 import { existsSync, lstatSync, readdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { HiveError } from '../../domain/errors.js';
-import { readExcerpt } from '../files.js';
-import { git, gitFields } from './git.js';
+import { caseFolding, readExcerpt } from '../files.js';
+import { commonDir, git, gitFields } from './git.js';
+import { fastForward, undoHalfMove } from './half-move.js';
 
 /** A branch's commit, and the worktree in which it is checked out, if any. */
 async function findBranch(root: string, branchRef: string): Promise<{ tip?: string; checkout?: string }> {
@@ -15,7 +16,7 @@ async function findBranch(root: string, branchRef: string): Promise<{ tip?: stri
 
 /** A rebase leaves HEAD detached, and cannot finish if its branch moves meanwhile. */
 async function isBeingRebased(root: string, branchRef: string): Promise<boolean> {
-  const common = await git(root, ['rev-parse', '--path-format=absolute', '--git-common-dir']);
+  const common = await commonDir(root);
   const linked = join(common, 'worktrees');
   const gitDirs = [common, ...(existsSync(linked) ? readdirSync(linked).map((name) => join(linked, name)) : [])];
   const marks = gitDirs.flatMap((dir) =>
@@ -26,12 +27,11 @@ async function isBeingRebased(root: string, branchRef: string): Promise<boolean>
 
 /** Does nothing unless the branch is at `from`. */
 export async function advanceBranch(root: string, branchRef: string, from: string, to: string): Promise<void> {
+  await undoHalfMove(root, branchRef);
   const { tip, checkout } = await findBranch(root, branchRef);
   if (tip !== from) return;
   if (checkout) {
-    // A branch's own mergeOptions, such as --squash, must not apply.
-    const config = [`branch.${branchRef.replace('refs/heads/', '')}.mergeOptions=`];
-    await git(checkout, ['merge', '--quiet', '--ff-only', '--no-overwrite-ignore', to], { config });
+    await fastForward(root, branchRef, { checkout, from, to });
   } else if (await isBeingRebased(root, branchRef)) {
     throw new HiveError('The target branch is being rebased. Work lands when that is finished.');
   } else {
@@ -52,14 +52,15 @@ export async function changesBetween(root: string, from: string, to: string): Pr
 
 /** A function that tells which of a commit's changes would touch the user's edits, or their untracked or ignored files. */
 export async function localEdits(root: string, branchRef: string): Promise<(changes: Change[]) => string[]> {
+  await undoHalfMove(root, branchRef);
   const { checkout } = await findBranch(root, branchRef);
   if (!checkout) return () => [];
   const entries = await gitFields(checkout, ['status', '--porcelain', '-z', '--untracked-files=no', '--no-renames']);
   const edited = new Set(entries.map((entry) => entry.slice(3)));
+  const fold = caseFolding(checkout) ?? ((path: string) => path);
 
   return (changes) => {
-    const replaced = (path: string) =>
-      changes.some((c) => !c.added && (c.path === path || c.path.startsWith(`${path}/`)));
+    const replaced = (path: string) => changes.some((c) => !c.added && fold(`${c.path}/`).startsWith(fold(`${path}/`)));
     const inTheWay = (path: string, isLeaf: boolean): string | undefined => {
       const above = dirname(path) === '.' ? undefined : inTheWay(dirname(path), false);
       if (above !== undefined) return above;

@@ -1,15 +1,32 @@
 // Makes an attempt's work one commit, with the project's own hooks, and judges it by code.
-import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { HiveError } from '../../domain/errors.js';
 import type { Cause, Work } from '../../domain/issues/issue.js';
 import { listSome } from '../../domain/text.js';
 import { isDiskFull, readExcerpt } from '../files.js';
 import { runShell, type ShellResult } from '../processes/shell.js';
 import type { ProjectContext } from '../project.js';
+import { excluding, ownCopies } from './copies.js';
+import { unattended } from './environment.js';
 import { git, gitFields } from './git.js';
+import { clearLocks, settleHead } from './head.js';
+import { findCommitHooks, refusesAnyCommit, runWithHooks } from './hooks.js';
 import { saveWorktree, type Worktree } from './pool.js';
-import { asPattern } from './prepare.js';
-import { clearLocks, privatePaths, settleHead, stage, UNFINISHED, type Staged } from './staging.js';
+import { branchOf, finishedRef } from './refs.js';
+import { repairing } from './repair.js';
+import { withoutSecrets } from './secrets.js';
+import { asPattern, redoEdits } from './set-up.js';
+import { keepingSharedFiles } from './shared-files.js';
+import {
+  NOTES_FILE,
+  privatePaths,
+  RESULT_FILE,
+  sift,
+  stage,
+  UNFINISHED,
+  type Staged,
+  type Staging,
+} from './staging.js';
 import { whyLeftBehind } from './submodules.js';
 import { knownTip } from './target.js';
 
@@ -20,7 +37,8 @@ export interface WorkFailure {
   detail?: string;
 }
 
-export type Committed = { kind: 'committed'; work: Work & Staged } | WorkFailure;
+/** `leftOut` is what the worktree held that is not part of the work. */
+export type Committed = { kind: 'committed'; work: Work & Staged; leftOut?: string[] } | WorkFailure;
 
 export interface Label {
   issue: string;
@@ -29,7 +47,11 @@ export interface Label {
   message?: string;
 }
 
-const COMMIT_HOOKS = ['pre-commit', 'prepare-commit-msg', 'commit-msg', 'post-commit'];
+/** The refinery makes the commit that lands, and signs that one. */
+const COMMIT = ['commit', '--no-gpg-sign', '--cleanup=whitespace', '--file=-'];
+const AMEND = ['commit', '--no-gpg-sign', '--amend', '--no-edit', '--no-verify', '--allow-empty'];
+/** One fixer's change can give the next one something to fix. */
+const COMMIT_TRIES = 3;
 const LARGEST_SCANNED = 5_000_000;
 const MARKERS = [/^<{7}( |$)/m, /^>{7}( |$)/m];
 
@@ -56,70 +78,98 @@ async function commitMessage({ path }: Worktree, range: string | undefined, labe
   return `${text}${endsInTrailers ? '' : '\n'}\nHive-Issue: ${label.issue}\n`;
 }
 
-const hooksPaths = new Map<string, string>();
-
-/** The hooks of the user's checkout. Those in a worktree could have been rewritten by its agent, or never installed. */
-async function hooksPath({ root }: ProjectContext): Promise<string> {
-  const ask = () => git(root, ['rev-parse', '--path-format=absolute', '--git-path', 'hooks'], { hooks: true });
-  if (!hooksPaths.has(root)) hooksPaths.set(root, await ask());
-  return hooksPaths.get(root)!;
+async function whyIncomplete(worktree: Worktree, base: string, staged: Staging & { refused?: string[] }) {
+  const { refused = [], links, leaks, files } = staged;
+  if (refused.length > 0)
+    return `git cannot add ${listSome(refused)}. A file must be readable, and a folder must not have a .git of its own.`;
+  if (leaks.length > 0)
+    return `${listSome(leaks.map(({ file, what }) => `${file} holds ${what}`))}. That must not be committed, so remove it.`;
+  const marked = await withNewMarkers(worktree, base, files);
+  return marked.length > 0 ? `Conflict markers are left in ${listSome(marked)}.` : whyLeftBehind(worktree.path, links);
 }
 
-/** Gives the commit, or how the hooks refused it. Only hooks can hang or leave children, and so need watching. */
-async function commit(
-  context: ProjectContext,
-  cwd: string,
-  input: string,
-  signal?: AbortSignal,
-): Promise<string | ShellResult> {
-  // The refinery makes the commit that lands, and signs that one.
-  const args = ['commit', '--no-gpg-sign', '--cleanup=whitespace', '--file=-'];
-  const hooks = await hooksPath(context);
-  if (!COMMIT_HOOKS.some((hook) => existsSync(join(hooks, hook)))) {
-    // It prints "[BRANCH COMMIT] SUBJECT".
-    return /(\w{40,})\]/.exec(await git(cwd, args, { input, config: ['core.abbrev=no'] }))![1]!;
-  }
-  const config = [`core.hooksPath=${hooks}`, 'gc.auto=0', 'maintenance.auto=false'].flatMap((c) => ['-c', c]);
-  const job = { command: 'git', args: [...config, ...args, '--quiet'], cwd, input, signal };
-  const result = await runShell(context, { ...job, timeoutMs: context.settings.git_timeout });
-  return result.passed ? git(cwd, ['rev-parse', 'HEAD']) : result;
+async function objectionTo(worktree: Worktree, base: string, staged: Staging): Promise<WorkFailure | undefined> {
+  const reason = await whyIncomplete(worktree, base, staged);
+  if (reason) return { kind: 'failed', cause: 'check', reason };
+  if (staged.files.length > 0) return undefined;
+  return { kind: 'failed', cause: 'no_change', reason: 'It reported success, but there is no diff.' };
 }
 
-export async function commitWork(
-  context: ProjectContext,
-  worktree: Worktree,
-  label: Label,
-  signal?: AbortSignal,
-): Promise<Committed> {
-  const { path } = worktree;
+/** What is staged, on top of `base`, which is HEAD. */
+interface Draft {
+  worktree: Worktree;
+  base: string;
+  staged: Staging;
+  message: string;
+  signal?: AbortSignal;
+}
+
+function committed({ base, staged }: Draft, commit: string, { files, lines }: Staged = staged): Committed {
+  const leftOut = staged.leftOut.filter((file) => ![RESULT_FILE, NOTES_FILE].includes(file));
+  return { kind: 'committed', work: { commit, base, files, lines }, leftOut };
+}
+
+async function commitPlainly(draft: Draft): Promise<Committed> {
+  // It prints "[BRANCH COMMIT] SUBJECT".
+  const printed = await git(draft.worktree.path, COMMIT, { input: draft.message, config: ['core.abbrev=no'] });
+  return committed(draft, /(\w{40,})\]/.exec(printed)![1]!);
+}
+
+async function commitWithHooks(context: ProjectContext, hooks: string, draft: Draft, tries = 1): Promise<Committed> {
+  const { worktree, base, message: input, signal } = draft;
+  const cwd = worktree.path;
+  const result = await runWithHooks(context, hooks, { args: [...COMMIT, '--quiet'], cwd, input, signal });
   clearLocks(context, worktree);
-  const head = await settleHead(worktree);
+  // A hook may stage anything, and one that refuses may have fixed what it found.
+  const staged = await (result.passed ? sift : stage)(context, worktree, base);
+  if (result.passed) {
+    if (staged.leftOut.length > 0) await git(cwd, AMEND);
+    return (
+      (await objectionTo(worktree, base, staged)) ?? committed(draft, await git(cwd, ['rev-parse', 'HEAD']), staged)
+    );
+  }
+  if (staged.version !== draft.staged.version && tries < COMMIT_TRIES)
+    return (
+      (await objectionTo(worktree, base, staged)) ?? commitWithHooks(context, hooks, { ...draft, staged }, tries + 1)
+    );
+  const refusal = failure('hook', "The repository's hooks refused the commit: git commit", result);
+  if (!(await refusesAnyCommit(context, hooks, { worktree, base, refusal: result }, signal))) return refusal;
+  throw new HiveError(
+    `The pre-commit hook refuses even an empty commit on ${branchOf(worktree)}. Mend the hook, or set branch_prefix if it minds the name. It ${result.ending}.\n${result.output}`,
+  );
+}
+
+async function makeCommit(context: ProjectContext, worktree: Worktree, label: Label, signal?: AbortSignal) {
+  const { path } = worktree;
+  const head = await settleHead(context, worktree);
   // The agent may have merged a newer target itself.
   const base =
     head === worktree.base ? head : await git(path, ['merge-base', head, await knownTip(context), worktree.base!]);
-  const { links, refused: unadded, ...staged } = await stage(worktree, base);
-  const incomplete =
-    unadded.length > 0
-      ? `git cannot add ${listSome(unadded)}. A file must be readable, and a folder must not have a .git of its own.`
-      : await whyLeftBehind(path, links);
-  if (incomplete) return { kind: 'failed', cause: 'check', reason: incomplete };
-  if (staged.files.length === 0)
-    return { kind: 'failed', cause: 'no_change', reason: 'It reported success, but there is no diff.' };
-  const marked = await withNewMarkers(worktree, base, staged.files);
-  if (marked.length > 0)
-    return { kind: 'failed', cause: 'check', reason: `Conflict markers are left in ${listSome(marked)}.` };
+  const staged = await stage(context, worktree, base);
+  const objection = await objectionTo(worktree, base, staged);
+  if (objection) return objection;
 
-  const input = await commitMessage(worktree, head === base ? undefined : `${base}..${head}`, label);
+  const said = await commitMessage(worktree, head === base ? undefined : `${base}..${head}`, label);
+  const draft = { worktree, base, staged, signal, message: await withoutSecrets(context, worktree, base, said) };
+  const hooks = await findCommitHooks(context);
   if (head !== base) await git(path, ['reset', '--quiet', '--soft', base]);
-  const made = await commit(context, path, input, signal);
-  if (typeof made !== 'string') {
-    clearLocks(context, worktree);
-    await git(path, ['reset', '--quiet', '--soft', head]);
-    return failure('hook', "The repository's hooks refused the commit: git commit", made);
+  let made: Committed | undefined;
+  try {
+    made = await (hooks ? commitWithHooks(context, hooks, draft) : commitPlainly(draft));
+  } finally {
+    if (made?.kind !== 'committed') {
+      clearLocks(context, worktree);
+      await git(path, ['reset', '--quiet', '--soft', head]);
+    }
   }
+  if (made.kind !== 'committed') return made;
+  await git(path, ['update-ref', finishedRef(worktree.name), made.work.commit]);
   if (base !== worktree.base) saveWorktree(context, worktree, { base });
-  return { kind: 'committed', work: { commit: made, base, ...staged } };
+  return made;
 }
+
+export const commitWork = (context: ProjectContext, worktree: Worktree, label: Label, signal?: AbortSignal) =>
+  repairing(context, worktree, (): Promise<Committed> => makeCommit(context, worktree, label, signal));
 
 function failure(cause: Cause, what: string, { ending, output }: ShellResult): WorkFailure {
   if (isDiskFull(output)) throw new Error(output);
@@ -138,15 +188,15 @@ export async function check(context: ProjectContext, worktree: Worktree, work: W
   const { [setting]: command, test_timeout: timeoutMs } = context.settings;
   if (!command) return undefined;
   const cwd = worktree.path;
-  const result = await runShell(context, {
-    ...job,
-    command,
-    cwd,
-    timeoutMs,
-    env: { ...env, HIVE_BASE_COMMIT: work.base },
+  const variables = { ...unattended(), ...env, HIVE_BASE_COMMIT: work.base };
+  const result = await keepingSharedFiles(context, () =>
+    runShell(context, { ...job, command, cwd, timeoutMs, env: variables }),
+  );
+  const spared = privatePaths({ ...worktree, copied: ownCopies(worktree) }).map((path) => `/${asPattern(path)}`);
+  await repairing(context, worktree, async () => {
+    await git(cwd, ['reset', '--quiet', '--hard', work.commit]);
+    await git(cwd, ['clean', '-fdq', ...excluding(spared)]);
+    await redoEdits(worktree);
   });
-  clearLocks(context, worktree);
-  await git(cwd, ['reset', '--quiet', '--hard', work.commit]);
-  await git(cwd, ['clean', '-fdq', ...privatePaths(worktree).map((path) => `--exclude=${asPattern(path)}`)]);
   return result.passed ? undefined : failure('check', setting, result);
 }

@@ -4,7 +4,8 @@ import type { GitOptions, invokeGit } from './invoke.js';
 export type { GitOptions };
 
 /** Another git, at work in another worktree, was in the way for a moment. */
-const TRANSIENT = /\.lock': File exists|failed to read .*commondir/;
+export const isLocked = (error: unknown) =>
+  /\.lock': File exists|cannot lock references|could not lock config|failed to read .*commondir/.test(String(error));
 const TRIES = 4;
 
 /** Loaded on first use, since most commands never get here. */
@@ -20,7 +21,7 @@ export async function gitResult(cwd: string, args: string[], options: GitOptions
     try {
       return await invoke(cwd, args, options);
     } catch (error) {
-      if (tries === TRIES || !TRANSIENT.test(String(error))) throw error;
+      if (tries === TRIES || !isLocked(error)) throw error;
       await sleep(50 * tries);
     }
   }
@@ -46,4 +47,13 @@ export async function resolveCommit(cwd: string, name: string): Promise<string |
 
 export async function isAncestor(cwd: string, ancestor: string, descendant: string): Promise<boolean> {
   return (await gitResult(cwd, ['merge-base', '--is-ancestor', ancestor, descendant], { expect: [1] })).code === 0;
+}
+
+const commonDirs = new Map<string, string>();
+
+/** The git directory that all worktrees share. */
+export async function commonDir(root: string): Promise<string> {
+  if (!commonDirs.has(root))
+    commonDirs.set(root, await git(root, ['rev-parse', '--path-format=absolute', '--git-common-dir']));
+  return commonDirs.get(root)!;
 }

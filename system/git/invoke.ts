@@ -34,25 +34,25 @@ export async function invokeGit(
   const config = [...CONFIG, ...(hooks ? [] : ['core.hooksPath=/dev/null']), ...(options.config ?? [])];
   inherited ??= withoutRepository(process.env);
   const environment = { ...inherited, LC_ALL: 'C', GIT_OPTIONAL_LOCKS: '0', ...env };
-  let code = 0;
+  let [code, stderr] = [0, ''];
   const stdout = await simpleGit({
     baseDir: cwd,
     config,
     // The user's own environment and hive's fixed settings; no agent's text comes this way.
     allowEnvironment: Object.keys(environment),
-    allowConfig: config.map((setting) => setting.slice(0, setting.indexOf('='))),
+    allowConfig: ['*'],
     completion: { onExit: false },
     input: () => input,
     // Left alone, simple-git takes a failure with nothing on standard error for a success.
     errors: (error, { exitCode, stdErr }) => {
-      code = exitCode;
+      [code, stderr] = [exitCode, Buffer.concat(stdErr).toString().trim()];
       if (exitCode === 0 || expect.includes(exitCode)) return undefined;
-      return Buffer.from(`git ${args[0]}: ${Buffer.concat(stdErr).toString().trim() || String(error ?? exitCode)}`);
+      return Buffer.from(`git ${args[0]}: ${stderr || String(error ?? exitCode)}`);
     },
   })
     .env(environment)
     // It also waits 50 ms after a command that prints nothing, unless it has seen an event on the stream.
     .outputHandler((_command, output) => queueMicrotask(() => output.emit('data', Buffer.alloc(0))))
     .raw(args);
-  return { code, stdout };
+  return { code, stdout, stderr };
 }

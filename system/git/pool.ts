@@ -1,12 +1,35 @@
 // Worktrees are pooled, so that checkouts and installs stay warm. Each has one small file in `leases/`, named for whoever
 // has it, or `free-N`. Taking one is a rename, which only one process can win.
-import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync } from 'node:fs';
+import {
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  symlinkSync,
+} from 'node:fs';
 import { rm } from 'node:fs/promises';
-import { basename, join, resolve } from 'node:path';
-import { readJson, writeJson } from '../files.js';
+import { basename, dirname, join, relative, resolve } from 'node:path';
+import { messageOf } from '../../domain/errors.js';
+import { readJson, statusOf, writeJson } from '../files.js';
 import { exclusively } from '../locks.js';
 import { projectPath, type ProjectLocation } from '../project.js';
 import { git } from './git.js';
+
+/** The last run of `setup_command`. */
+interface SetUp {
+  /** Stands for all that it depends on. Empty if it must run again. */
+  key: string;
+  /** What it made. */
+  paths: string[];
+  /** The tracked files and folders that it read, if that is known, and the tracked files that it edited. */
+  reads?: string[];
+  edited?: string[];
+  /** It ran over an earlier install. */
+  isUpdate?: boolean;
+}
 
 export interface Worktree {
   /** Who has it. */
@@ -15,8 +38,8 @@ export interface Worktree {
   /** For whom it was last checked out in full, and the target's commit that its work builds on. */
   checkedOutFor?: string;
   base?: string;
-  /** What `setup_command` made, and for which lock files. */
-  setUp?: { key: string; paths: string[] };
+  branch?: string;
+  setUp?: SetUp;
   /** The user's ignored files that were copied in. */
   copied?: string[];
 }
@@ -44,13 +67,48 @@ export function saveWorktree(location: ProjectLocation, worktree: Worktree, chan
   writeJson(leaseFile(location, worktree.name), Object.assign(worktree, changes));
 }
 
-/** The worktree's own directory inside the repository's git directory. */
-export function adminDir({ path }: Worktree): string {
+/** The worktree's own directory inside the repository's git directory, as its `.git` file names it. */
+export function adminDir({ path }: Pick<Worktree, 'path'>): string {
   return resolve(path, readFileSync(join(path, '.git'), 'utf8').replace('gitdir:', '').trim());
 }
 
-export const isIntact = (worktree: Worktree) =>
-  existsSync(join(worktree.path, '.git')) && existsSync(adminDir(worktree));
+/** Whether git's record in that directory names this worktree. */
+function belongsTo({ path }: Worktree, admin: string): boolean {
+  const recorded = dirname(resolve(admin, readFileSync(join(admin, 'gitdir'), 'utf8').trim()));
+  return (
+    basename(recorded) === basename(path) &&
+    realpathSync.native(dirname(recorded)) === realpathSync.native(dirname(path))
+  );
+}
+
+function holds(check: () => boolean): boolean {
+  try {
+    return check();
+  } catch {
+    return false;
+  }
+}
+
+export const isIntact = (worktree: Worktree) => holds(() => belongsTo(worktree, adminDir(worktree)));
+
+/** The same as `adminDir`, for a worktree whose `.git` may be gone or something else. */
+export function findAdminDir({ gitDir }: ProjectLocation, worktree: Worktree): string | undefined {
+  const folder = join(gitDir, 'worktrees');
+  const all = existsSync(folder) ? readdirSync(folder).map((name) => join(folder, name)) : [];
+  return all.find((admin) => holds(() => belongsTo(worktree, admin)));
+}
+
+/** Nothing can be deleted from a read-only folder, such as Go's module cache has. */
+export async function openUpFolders({ path }: Worktree): Promise<void> {
+  const { execa } = await import('execa');
+  const closed = ['-type', 'd', '!', '-perm', '-700'];
+  // A folder that cannot be searched must be opened before `find` goes into it, and the others can go in batches.
+  for (const end of [
+    ['-perm', '-500', '-exec', 'chmod', 'u+rwx', '{}', '+'],
+    ['-exec', 'chmod', 'u+rwx', '{}', ';'],
+  ])
+    await execa('find', [path, ...closed, ...end], { reject: false });
+}
 
 export function takeOver(location: ProjectLocation, from: string, name: string): Worktree | undefined {
   try {
@@ -76,35 +134,45 @@ function newPath(location: ProjectLocation): string {
   return projectPath(location, 'worktrees', String(Math.max(0, ...numbers) + 1));
 }
 
-/** The worktree of that name: the one it already has, a free one, or a new one with nothing checked out yet. */
-export async function leaseWorktree(location: ProjectLocation, name: string, commit: string): Promise<Worktree> {
-  const existing = findWorktree(location, name) ?? takeFree(location, name);
-  if (existing && isIntact(existing)) return existing;
-  // A folder that has lost its link to git may still hold someone's edits, so it stays for `hive cleanup` to show.
+/** Nothing is checked out in it yet. */
+export async function addWorktree(location: ProjectLocation, path: string, commit: string): Promise<void> {
+  const add = ['worktree', 'add', '--quiet', '--force', '--detach', '--no-checkout', path, commit];
+  // Two at once would race on git's own locks.
+  await exclusively(`worktrees ${location.gitDir}`, () => git(location.root, add));
+  // A sparse checkout is the user's view. Agents and tests need the whole tree.
+  rmSync(join(adminDir({ path }), 'info', 'sparse-checkout'), { force: true });
+  shareKeys(location, { path });
+}
+
+/** git-crypt looks for its keys in each worktree's own directory. The user may unlock the repository at any time. */
+export function shareKeys({ gitDir }: ProjectLocation, worktree: Pick<Worktree, 'path'>): void {
+  const [keys, link] = [join(gitDir, 'git-crypt'), join(adminDir(worktree), 'git-crypt')];
+  if (existsSync(keys) && !statusOf(link)) symlinkSync(relative(dirname(link), keys), link);
+}
+
+export async function newWorktree(location: ProjectLocation, name: string, commit: string): Promise<Worktree> {
   const worktree = { name, path: newPath(location) };
   saveWorktree(location, worktree);
-  // Two at once would race on git's own locks.
-  await exclusively(`worktrees ${location.gitDir}`, async () => {
-    await git(location.root, [
-      'worktree',
-      'add',
-      '--quiet',
-      '--force',
-      '--detach',
-      '--no-checkout',
-      worktree.path,
-      commit,
-    ]);
-  });
-  // A sparse checkout is the user's view. Agents and tests need the whole tree.
-  rmSync(join(adminDir(worktree), 'info', 'sparse-checkout'), { force: true });
+  await addWorktree(location, worktree.path, commit);
   return worktree;
 }
 
+/** The worktree of that name: the one it already has, a free one, or a new one. It must hold no work. */
+export async function leaseWorktree(location: ProjectLocation, name: string, commit: string): Promise<Worktree> {
+  const existing = findWorktree(location, name) ?? takeFree(location, name);
+  if (existing && isIntact(existing)) return existing;
+  if (existing) await removeWorktree(location, existing);
+  return newWorktree(location, name, commit);
+}
+
+/** Files that cannot be deleted, such as another user's, stay as a folder that `hive cleanup` lists. */
 export async function removeWorktree(location: ProjectLocation, worktree: Worktree): Promise<void> {
-  const admin = isIntact(worktree) ? adminDir(worktree) : undefined;
-  await rm(worktree.path, { recursive: true, force: true });
-  if (admin) await rm(admin, { recursive: true, force: true });
+  const admin = isIntact(worktree) ? adminDir(worktree) : findAdminDir(location, worktree);
+  const remove = (path: string) => rm(path, { recursive: true, force: true });
+  await remove(worktree.path)
+    .catch(() => openUpFolders(worktree).then(() => remove(worktree.path)))
+    .catch((error: unknown) => console.warn(`${worktree.path} is left for you to delete: ${messageOf(error)}`));
+  if (admin) await remove(admin);
   rmSync(leaseFile(location, worktree.name), { force: true });
 }
 
@@ -112,6 +180,12 @@ export async function removeWorktree(location: ProjectLocation, worktree: Worktr
 export async function returnWorktree(location: ProjectLocation, worktree: Worktree, keep: number): Promise<void> {
   const free = leaseNames(location).filter((name) => name.startsWith(FREE));
   if (free.length >= keep || !isIntact(worktree)) return removeWorktree(location, worktree);
-  saveWorktree(location, worktree, { checkedOutFor: undefined });
+  saveWorktree(location, worktree, { checkedOutFor: undefined, branch: undefined });
   takeOver(location, worktree.name, FREE + basename(worktree.path));
+}
+
+/** The folders outside a worktree that a commit in it writes to. Which of them exist depends on the repository. */
+export function commitFolders({ gitDir }: ProjectLocation, worktree: Worktree): string[] {
+  const shared = ['objects', 'refs', 'logs', 'reftable', 'lfs'].map((folder) => join(gitDir, folder));
+  return [...shared.filter(existsSync), adminDir(worktree)];
 }

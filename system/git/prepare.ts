@@ -1,111 +1,109 @@
-// What a checkout needs before anything can run in it: submodules, the user's ignored files, and `setup_command`.
-import { createHash } from 'node:crypto';
-import { cpSync, existsSync, lstatSync, writeFileSync } from 'node:fs';
-import { join, relative, resolve } from 'node:path';
-import { execa } from 'execa';
-import { readExcerpt } from '../files.js';
-import { withPort } from '../processes/ports.js';
-import { runShell, type ShellJob, type ShellResult } from '../processes/shell.js';
+// What a worktree needs before anything can run in it: a commit, submodules, the user's ignored files, and set-up.
+import { isDiskFull } from '../files.js';
+import type { ShellResult } from '../processes/shell.js';
 import type { ProjectContext } from '../project.js';
-import { git, gitFields } from './git.js';
-import { adminDir, saveWorktree, type Worktree } from './pool.js';
+import { copyFiles, excluding } from './copies.js';
+import { git } from './git.js';
+import { clearLocks, quitRebase } from './head.js';
+import {
+  leaseWorktree,
+  newWorktree,
+  openUpFolders,
+  removeWorktree,
+  saveWorktree,
+  shareKeys,
+  type Worktree,
+} from './pool.js';
+import { listTracked, setUpKey, type Tracked } from './set-up-inputs.js';
+import { asPattern, isUntouched, redoEdits, runSetUp, type Oversight } from './set-up.js';
 import { updateSubmodules } from './submodules.js';
 
-const LOCK_FILES = [
-  ...['*.lock', '*.lockb', '*.lockfile', '*-lock.*', '*.lock.*', 'npm-shrinkwrap.json', 'Package.resolved', 'go.sum'],
-  ...['package.json', 'requirements*.txt', 'pyproject.toml', 'pom.xml', 'build.gradle*', 'Makefile'],
-].map((name) => `:(glob)**/${name}`);
-/** What set-up puts here is built from the source, so it is stale in any other checkout. */
-const BUILD_OUTPUT = /(^|\/)(dist|build|out|\.next)\/$/;
-/** Tools keep these inside an install, and key them by content. */
-const INNER_CACHES = ['.cache', '.vite*', '__pycache__'];
+export type { Oversight };
 
-const stampFile = (worktree: Worktree) => join(adminDir(worktree), 'hive-set-up');
-const excluding = (patterns: string[]) => patterns.map((pattern) => `--exclude=${pattern}`);
-export const asPattern = (path: string) => `/${path.replace(/[\\*?[\]!# ]/g, '\\$&')}`;
-
-/** The files of the project that a command names, such as its script. */
-function filesNamedIn(command: string, root: string): string[] {
-  const paths = (command.match(/[\w./-]{1,200}/g) ?? []).map((word) => relative(root, resolve(root, word)));
-  return paths.filter(
-    (path) => !path.startsWith('..') && existsSync(join(root, path)) && !lstatSync(join(root, path)).isDirectory(),
-  );
+/** Makes a worktree's tracked files exactly those of one commit, on a branch or detached. */
+export async function checkOut(worktree: Worktree, commit: string, branch?: string): Promise<void> {
+  await quitRebase(worktree);
+  const where = branch ? ['--no-track', '--ignore-other-worktrees', '-B', branch] : ['--detach'];
+  await git(worktree.path, ['checkout', '--quiet', '--force', ...where, commit, '--']);
 }
 
-async function setUpKey(command: string, { path }: Worktree): Promise<string> {
-  const locks = await git(path, ['ls-files', '--stage', '--', ...LOCK_FILES, ...filesNamedIn(command, path)]);
-  return createHash('sha256').update(`${command}\n${locks}`).digest('hex');
+const trackedFiles = async ({ settings }: ProjectContext, worktree: Worktree) =>
+  settings.setup_command ? listTracked(worktree) : [];
+
+const isSetUpFor = (
+  { settings: { setup_command: command } }: ProjectContext,
+  { setUp }: Worktree,
+  tracked: Tracked[],
+) => Boolean(command) && setUp?.key === setUpKey(command!, tracked, setUp?.reads);
+
+/** Removes all that an earlier user of the worktree left, but for `cache_paths` and an install that is as good as new. */
+async function reset(context: ProjectContext, worktree: Worktree, commit: string, branch?: string): Promise<Tracked[]> {
+  clearLocks(context, worktree);
+  shareKeys(context, worktree);
+  await checkOut(worktree, commit, branch);
+  const [{ setUp }, tracked] = [worktree, await trackedFiles(context, worktree)];
+  // An install that was only brought up to date may still hold what a fresh one would lack.
+  const isKept =
+    isSetUpFor(context, worktree, tracked) &&
+    !setUp!.isUpdate &&
+    (await isUntouched(worktree, setUp!.paths)) &&
+    (await redoEdits(worktree));
+  if (setUp && !isKept) saveWorktree(context, worktree, { setUp: { key: '', paths: [], reads: setUp.reads } });
+  const kept = (worktree.setUp?.paths ?? []).map((path) => `/${asPattern(path)}`);
+  await git(worktree.path, ['clean', '-ffdxq', ...excluding([...context.settings.cache_paths, ...kept])]);
+  return tracked;
 }
 
-/** Whether all that set-up made is still there, and nothing has been added to it or changed since. */
-async function isUntouched(worktree: Worktree, paths: string[]): Promise<boolean> {
-  if (paths.length === 0) return true;
-  if (paths.some((path) => BUILD_OUTPUT.test(path))) return false;
-  const prune = INNER_CACHES.flatMap((name) => ['-name', name, '-prune', '-o']);
-  const roots = paths.map((path) => `./${path.replace(/\/$/, '')}`);
-  const changed = ['!', '-type', 'd', '-cnewer', stampFile(worktree), '-print', '-quit'];
-  const found = await execa('find', [...roots, ...prune, ...changed], { cwd: worktree.path, reject: false });
-  return !found.failed && found.stdout === '';
-}
-
-/** Ignored files of the user's checkout that match the patterns, which are written as in `.gitignore`. */
-async function copyFiles({ root, settings }: ProjectContext, { path }: Worktree): Promise<string[]> {
-  const listed = readExcerpt(join(root, '.worktreeinclude'), 65_536)?.text.split('\n') ?? [];
-  const patterns = settings.copy_files ?? listed.map((line) => line.trim()).filter((line) => /^[^#]/.test(line));
-  if (patterns.length === 0) return [];
-  const matching = await gitFields(root, ['ls-files', '-z', '--others', '--ignored', ...excluding(patterns)]);
-  if (matching.length === 0) return [];
-  // Asked of the worktree, where a file that is not ignored would end up in a commit.
-  const ignored = await gitFields(path, ['check-ignore', '-z', '--stdin'], { input: matching.join('\0'), expect: [1] });
-  for (const file of ignored)
-    cpSync(join(root, file), join(path, file), { recursive: true, dereference: true, force: false });
-  return ignored;
-}
-
-/** What can end `setup_command`, and where its output goes. */
-export type Oversight = Pick<ShellJob, 'signal' | 'log'>;
-
-export interface Preparation extends Oversight {
-  /** First remove all that an earlier user of the worktree left, but for an untouched install and `cache_paths`. */
-  clean: boolean;
-}
-
-/** Gives the result of `setup_command` if that failed. */
-export async function prepareWorktree(
+async function complete(
   context: ProjectContext,
   worktree: Worktree,
-  { clean, ...oversight }: Preparation,
-): Promise<ShellResult | undefined> {
-  const { setup_command: command, cache_paths: caches, test_timeout: timeoutMs } = context.settings;
-  const key = command && (await setUpKey(command, worktree));
-  if (clean) {
-    const { setUp } = worktree;
-    const kept = setUp && setUp.key === key && (await isUntouched(worktree, setUp.paths)) ? setUp : undefined;
-    if (kept !== setUp) saveWorktree(context, worktree, { setUp: undefined });
-    await git(worktree.path, ['clean', '-ffdxq', ...excluding([...caches, ...(kept?.paths.map(asPattern) ?? [])])]);
-  }
+  tracked: Tracked[],
+  clean: boolean,
+  oversight?: Oversight,
+) {
   await updateSubmodules(context, worktree.path, context.root, clean);
   const copied = [...new Set([...(await copyFiles(context, worktree)), ...((!clean && worktree.copied) || [])])];
   if (copied.join() !== (worktree.copied ?? []).join()) saveWorktree(context, worktree, { copied });
-  if (!command || !key || worktree.setUp?.key === key) return undefined;
-
-  const strays = () => gitFields(worktree.path, ['ls-files', '-z', '--others', '--directory', ...excluding(caches)]);
-  const before = new Set(clean ? copied : await strays());
-  const result = await withPort((env) =>
-    runShell(context, { command, cwd: worktree.path, env, timeoutMs, ...oversight }),
-  );
-  if (!result.passed) return result;
-  const made = (await strays()).filter((path) => !before.has(path));
-  writeFileSync(stampFile(worktree), key);
-  saveWorktree(context, worktree, { setUp: { key, paths: [...new Set([...(worktree.setUp?.paths ?? []), ...made])] } });
-  return undefined;
+  if (!context.settings.setup_command) return undefined;
+  const isDone = isSetUpFor(context, worktree, tracked) && (clean || (await redoEdits(worktree)));
+  return isDone ? undefined : runSetUp(context, worktree, tracked, { clean, ...oversight });
 }
 
-/** Makes a worktree hold exactly one commit, on a branch or detached. Whatever was in it is gone. */
-export async function checkOut(worktree: Worktree, commit: string, branch?: string): Promise<void> {
-  if (['rebase-merge', 'rebase-apply'].some((state) => existsSync(join(adminDir(worktree), state)))) {
-    await git(worktree.path, ['rebase', '--quit']);
+export interface Checkout extends Oversight {
+  name: string;
+  commit: string;
+  branch?: string;
+}
+
+/**
+ * A worktree that is as a fresh clone would be after set-up. Whatever the one of that name held is gone.
+ * `failed` is the result of `setup_command`, if that failed.
+ */
+export async function freshWorktree(
+  context: ProjectContext,
+  { name, commit, branch, ...oversight }: Checkout,
+): Promise<{ worktree: Worktree; failed?: ShellResult }> {
+  let worktree = await leaseWorktree(context, name, commit);
+  const after = (remedy: () => Promise<unknown>) => async (error: unknown) => {
+    if (isDiskFull(error)) throw error;
+    await remedy();
+    return reset(context, worktree, commit, branch);
+  };
+  async function replace(): Promise<void> {
+    await removeWorktree(context, worktree);
+    worktree = await newWorktree(context, name, commit);
   }
-  const where = branch ? ['--no-track', '--ignore-other-worktrees', '-B', branch] : ['--detach'];
-  await git(worktree.path, ['checkout', '--quiet', '--force', ...where, commit, '--']);
+  const tracked = await reset(context, worktree, commit, branch)
+    .catch(after(() => openUpFolders(worktree)))
+    .catch(after(replace));
+  return { worktree, failed: await complete(context, worktree, tracked, true, oversight) };
+}
+
+/** For a worktree that holds work, after hive has checked out or merged something. The work may be why set-up fails. */
+export async function updateWorktree(
+  context: ProjectContext,
+  worktree: Worktree,
+  oversight?: Oversight,
+): Promise<void> {
+  await complete(context, worktree, await trackedFiles(context, worktree), false, oversight);
 }

@@ -10,6 +10,8 @@ export type Applied = { kind: 'clean'; tree: string; changes: Change[] } | { kin
 type Reword = (message: string) => string;
 
 export interface Stacker {
+  /** Whether git has lost the work's commit. */
+  lacks?(work: Work): boolean;
   /** The work's changes on top of a commit, as a tree. */
   apply(work: Work, onto: string): Promise<Applied>;
   /** A commit of that tree, with the work's message as `reword` gives it. `merged` is a second parent. */
@@ -22,8 +24,12 @@ export async function stacker(context: ProjectContext, tip: string, works: Work[
   const input = (ids: string[]) => ({ input: `${ids.join('\n')}\n` });
   const [signs, offTarget, log] = await Promise.all([
     signsCommits(root),
-    git(root, ['rev-list', '--stdin'], input([...works.map(({ base }) => base), `^${tip}`])),
-    gitFields(root, ['log', '-z', '--no-walk', '--format=%H %B', '--stdin'], input(works.map(({ commit }) => commit))),
+    git(root, ['rev-list', '--ignore-missing', '--stdin'], input([...works.map(({ base }) => base), `^${tip}`])),
+    gitFields(
+      root,
+      ['log', '-z', '--no-walk', '--ignore-missing', '--format=%H %B', '--stdin'],
+      input(works.map(({ commit }) => commit)),
+    ),
   ]);
   const messages = new Map(log.map((entry) => [entry.slice(0, tip.length), entry.slice(tip.length + 1)]));
 
@@ -45,5 +51,5 @@ export async function stacker(context: ProjectContext, tip: string, works: Work[
       signs,
     });
 
-  return { apply, commit };
+  return { lacks: (work) => !messages.has(work.commit), apply, commit };
 }

@@ -1,10 +1,15 @@
 // Turns whatever an agent left in its worktree into git objects, without the files that are not part of the work.
-import { copyFileSync, existsSync, rmSync } from 'node:fs';
-import { join } from 'node:path';
+import { createHash } from 'node:crypto';
+import { copyFileSync, existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
 import { leftovers } from '../backends/leftovers.js';
+import { caseFolding, isDiskFull, statusOf } from '../files.js';
 import type { ProjectLocation } from '../project.js';
-import { git, gitFields, gitResult, isAncestor, resolveCommit, type GitOptions } from './git.js';
+import { git, gitFields, gitResult, type GitOptions } from './git.js';
+import { leadsToMachine, withFolders } from './links.js';
 import { adminDir, type Worktree } from './pool.js';
+import { findLeaks, type Leak } from './secrets.js';
+import { unstageEdits } from './set-up.js';
 
 export const RESULT_FILE = '.hive-result.jsonl';
 export const NOTES_FILE = '.hive-notes.jsonl';
@@ -12,11 +17,8 @@ export const NOTES_FILE = '.hive-notes.jsonl';
 /** The message of the commits that hive makes to keep work safe. */
 export const UNFINISHED = 'hive: unfinished work';
 
-/** A line of a raw diff whose file is now a link to another repository. */
-export const LINK = /^:\d+ 160000 /m;
-
-export const branchOf = (name: string) => `hive-work/${name}`;
-export const keptRef = (name: string) => `refs/hive/kept/${name}`;
+const MODES = { none: '000000', symlink: '120000', repository: '160000' };
+const LARGEST_COMPARED = 50_000_000;
 
 /** Hive's own files, what agent programs leave of their own, what set-up made, and the user's ignored files. */
 export function privatePaths({ setUp, copied = [] }: Worktree): string[] {
@@ -24,17 +26,11 @@ export function privatePaths({ setUp, copied = [] }: Worktree): string[] {
   return paths.map((path) => path.replace(/\/$/, ''));
 }
 
-export function isPrivate(worktree: Worktree, file: string): boolean {
-  const isOwn = [RESULT_FILE, NOTES_FILE].some((name) => file.endsWith(`/${name}`));
-  return isOwn || privatePaths(worktree).some((path) => `${file}/`.startsWith(`${path}/`));
-}
-
-/** Only call it when every process in the worktree has been ended: then any lock is stale. */
-export function clearLocks(location: ProjectLocation, worktree: Worktree): void {
-  const branchLock = join(location.gitDir, 'refs', 'heads', `${branchOf(worktree.name)}.lock`);
-  for (const lock of ['index.lock', 'HEAD.lock', 'ORIG_HEAD.lock'])
-    rmSync(join(adminDir(worktree), lock), { force: true });
-  rmSync(branchLock, { force: true });
+export function privacyIn(worktree: Worktree): (file: string) => boolean {
+  const paths = new Set(privatePaths(worktree));
+  return (file) =>
+    [RESULT_FILE, NOTES_FILE, '.DS_Store'].includes(basename(file)) ||
+    withFolders(file.replace(/\/$/, '')).some((path) => paths.has(path));
 }
 
 export interface Staged {
@@ -44,88 +40,145 @@ export interface Staged {
 }
 
 export interface Staging extends Staged {
-  /** Those of the files that are links to other repositories. */
+  /** Differs if any of the files does. */
+  version: string;
+  /** Those of the files that are links to other repositories, and those that must not leave this machine. */
   links: string[];
-  /** What git could not add. */
-  refused: string[];
+  leaks: Leak[];
+  /** What was staged, and is not part of the work. */
+  leftOut: string[];
 }
 
-/** How the index differs from a commit. Git prints a mode and a name for each file, and then each one's line counts. */
-async function stagedChanges(path: string, base: string, options?: GitOptions) {
+interface Change {
+  file: string;
+  before: { mode: string; id: string };
+  after: { mode: string; id: string };
+  lines: number;
+}
+
+/** How the index differs from a commit. Git prints modes and a name for each file, and then each one's line counts. */
+async function stagedChanges(path: string, base: string, options?: GitOptions): Promise<Change[]> {
   const diff = ['diff-index', '--cached', '-z', '--no-renames', '--ignore-submodules=none', '--raw', '--numstat'];
   const fields = await gitFields(path, [...diff, base, '--'], options);
-  const count = fields.length / 3;
-  return fields.slice(2 * count).map((counts, index) => {
-    const [raw, file] = [fields[2 * index]!, fields[2 * index + 1]!];
+  return fields.slice((2 * fields.length) / 3).map((counts, index) => {
+    const [oldMode = '', mode = '', oldId = '', id = ''] = fields[2 * index]!.slice(1).split(' ');
     const [added, removed] = counts.split('\t').map((lines) => Number(lines) || 0);
-    return { file, isNew: raw.endsWith(' A'), isLink: LINK.test(raw), lines: added! + removed! };
+    const file = fields[2 * index + 1]!;
+    return { file, before: { mode: oldMode, id: oldId }, after: { mode, id }, lines: added! + removed! };
   });
 }
 
-/** Stages everything, and tells what then differs from `base`. */
-export async function stage(worktree: Worktree, base: string, options?: GitOptions): Promise<Staging> {
-  const { path } = worktree;
-  const { code } = await gitResult(path, ['add', '--all', '--ignore-errors'], { ...options, expect: [1] });
-  const unstaged = ['ls-files', '-z', '--others', '--modified', '--exclude-standard'];
-  const refused = code === 0 ? [] : await gitFields(path, unstaged, options);
-  const changes = await stagedChanges(path, base, options);
-  // A file that the project already tracks is part of the work, whatever its name.
-  const unwanted = new Set(changes.filter(({ file, isNew }) => isNew && isPrivate(worktree, file)));
-  if (unwanted.size > 0) {
-    const input = [...unwanted].map(({ file }) => file).join('\0');
-    await git(path, ['update-index', '--force-remove', '-z', '--stdin'], { ...options, input });
-  }
-  const kept = changes.filter((change) => !unwanted.has(change));
-  return {
-    files: kept.map(({ file }) => file),
-    lines: kept.reduce((sum, { lines }) => sum + lines, 0),
-    links: kept.filter(({ isLink }) => isLink).map(({ file }) => file),
-    refused: refused.filter((file) => !isPrivate(worktree, file)),
-  };
+async function unstage({ path }: Worktree, changes: Change[], options?: GitOptions): Promise<void> {
+  const input = changes.map(({ file, before }) => `${before.mode} ${before.id}\t${file}\0`).join('');
+  if (input) await git(path, ['update-index', '-z', '--index-info'], { ...options, input });
 }
 
-/** A commit of the worktree as it stands. It leaves the index and the branch alone, so an agent may be at work. */
-export async function snapshot(worktree: Worktree): Promise<string> {
+/** A file that was committed against its attributes, as with CRLF under `text=auto`, differs though nobody touched it. */
+function isAsCheckedOut({ path }: Worktree, { file, before, after }: Change): boolean {
+  const stats = statusOf(join(path, file));
+  if (before.mode !== after.mode || !stats?.isFile() || stats.size > LARGEST_COMPARED) return false;
+  const hash = createHash(before.id.length === 40 ? 'sha1' : 'sha256').update(`blob ${stats.size}\0`);
+  return hash.update(readFileSync(join(path, file))).digest('hex') === before.id;
+}
+
+/** Takes out of the index what is not the agent's work, and tells what then differs from `base`. */
+export async function sift(location: ProjectLocation, worktree: Worktree, base: string, options?: GitOptions) {
+  let changes = await stagedChanges(worktree.path, base, options);
+  const undone = [];
+  for (const { file } of changes.filter(({ file }) => worktree.setUp?.edited?.includes(file)))
+    if (await unstageEdits(worktree, file, options)) undone.push(file);
+  if (undone.length > 0) changes = await stagedChanges(worktree.path, base, options);
+
+  const isPrivate = privacyIn(worktree);
+  const renormalizes = changes.some(({ file }) => basename(file) === '.gitattributes');
+  // A file that the project already tracks is part of the work, whatever its name.
+  const isNew = ({ before }: Change) => before.mode === MODES.none;
+  const isWork = (change: Change) =>
+    change.after.mode === MODES.none ||
+    !(
+      (isNew(change) && isPrivate(change.file)) ||
+      (change.after.mode === MODES.symlink && leadsToMachine(location, worktree, change.file)) ||
+      (!renormalizes && isAsCheckedOut(worktree, change))
+    );
+  const work = changes.filter(isWork);
+  const filesOf = (some: Change[]) => some.map(({ file }) => file);
+  const leaks = await findLeaks(location, worktree, base, filesOf(work.filter(({ after }) => /^100/.test(after.mode))));
+  const copies = new Set(leaks.flatMap(({ file, isCopy }) => (isCopy ? file : [])));
+  const kept = new Set(work.filter((change) => !(isNew(change) && copies.has(change.file))));
+  const unwanted = changes.filter((change) => !kept.has(change));
+  await unstage(worktree, unwanted, options);
+
+  const files = filesOf([...kept]);
+  return {
+    files,
+    lines: [...kept].reduce((sum, { lines }) => sum + lines, 0),
+    version: [...kept].map(({ file, after }) => `${after.mode} ${after.id} ${file}`).join('\0'),
+    links: filesOf([...kept].filter(({ after }) => after.mode === MODES.repository)),
+    leaks: leaks.filter(({ file }) => files.includes(file)),
+    leftOut: [...undone, ...filesOf(unwanted)],
+  } satisfies Staging;
+}
+
+/** Where case is ignored, git takes a file that was renamed from `readme` to `README` for unchanged. */
+async function forgetOldSpellings({ path }: Worktree, options?: GitOptions): Promise<void> {
+  const fold = caseFolding(path);
+  if (!fold) return;
+  const exactly = { ...options, config: ['core.ignoreCase=false'] };
+  const others = await gitFields(path, ['ls-files', '-z', '--others', '--exclude-standard'], exactly);
+  if (others.length === 0) return;
+  const keyOf = (file: string) => join(dirname(file), fold(basename(file)));
+  const untracked = new Set(others.map(keyOf));
+  const respelled = (await gitFields(path, ['ls-files', '-z'], options)).filter(
+    (file) => untracked.has(keyOf(file)) && !readdirSync(join(path, dirname(file))).includes(basename(file)),
+  );
+  const input = respelled.join('\0');
+  if (input) await git(path, ['update-index', '--force-remove', '-z', '--stdin'], { ...options, input });
+}
+
+/** Stages all of the work. `refused` is what git could not add. */
+export async function stage(location: ProjectLocation, worktree: Worktree, base: string, options?: GitOptions) {
+  const { path } = worktree;
+  await forgetOldSpellings(worktree, options);
+  const { code, stderr } = await gitResult(path, ['add', '--all', '--ignore-errors'], { ...options, expect: [1] });
+  if (isDiskFull(stderr)) throw new Error(`git add: ${stderr}`);
+  const unstaged = ['ls-files', '-z', '--others', '--modified', '--exclude-standard'];
+  const isPrivate = privacyIn(worktree);
+  const refused = code === 0 ? [] : (await gitFields(path, unstaged, options)).filter((file) => !isPrivate(file));
+  return { ...(await sift(location, worktree, base, options)), refused };
+}
+
+/** One commit of the worktree as it stands. It leaves the index and the branch alone, so an agent may be at work. */
+async function commitFiles(location: ProjectLocation, worktree: Worktree, parent: string, mayLeak: boolean) {
   const { path } = worktree;
   const [index, copy] = [join(adminDir(worktree), 'index'), join(adminDir(worktree), 'hive-index')];
   for (const stale of [copy, `${copy}.lock`]) rmSync(stale, { force: true });
   if (existsSync(index)) copyFileSync(index, copy);
-  const env = { GIT_INDEX_FILE: copy };
-  const head = await git(path, ['rev-parse', 'HEAD']);
-  const { files } = await stage(worktree, head, { env });
-  if (files.length === 0) return head;
-  const tree = await git(path, ['write-tree'], { env });
-  return git(path, ['commit-tree', tree, '-p', head, '-m', UNFINISHED]);
-}
-
-/** For when HEAD has left the worktree's branch: commits that only the branch holds get a ref of their own. */
-export async function keepLeftCommits({ path, name, base }: Worktree): Promise<void> {
-  const tip = await resolveCommit(path, `refs/heads/${branchOf(name)}`);
-  if (!tip || tip === base || (await isAncestor(path, tip, 'HEAD'))) return;
-  await git(path, ['update-ref', keptRef(`${name}_${tip.slice(0, 8)}`), tip]);
-}
-
-/** Puts the worktree back on its own branch, as it stands, wherever the agent left HEAD. Gives HEAD's commit. */
-export async function settleHead(worktree: Worktree): Promise<string> {
-  const { path } = worktree;
-  const branch = `refs/heads/${branchOf(worktree.name)}`;
-  const isIn = (state: string) => existsSync(join(adminDir(worktree), state));
-  if (isIn('rebase-merge') || isIn('rebase-apply')) await git(path, ['rebase', '--quit']);
-  const [head, ref] = (await git(path, ['rev-parse', 'HEAD', '--symbolic-full-name', 'HEAD'])).split('\n') as [
-    string,
-    string,
-  ];
-  if (ref !== branch) {
-    await keepLeftCommits(worktree);
-    await git(path, ['update-ref', branch, head]);
-    await git(path, ['symbolic-ref', 'HEAD', branch]);
+  const options = { env: { GIT_INDEX_FILE: copy } };
+  const { files, leaks } = await stage(location, worktree, parent, options);
+  if (files.length === 0) return parent;
+  if (!mayLeak && leaks.length > 0) {
+    const changes = await stagedChanges(path, parent, options);
+    await unstage(
+      worktree,
+      changes.filter(({ file }) => leaks.some((leak) => leak.file === file)),
+      options,
+    );
   }
-  return ['MERGE_HEAD', 'CHERRY_PICK_HEAD', 'REVERT_HEAD'].some(isIn) ? commitUnfinished(worktree) : head;
+  return git(path, ['commit-tree', await git(path, ['write-tree'], options), '-p', parent, '-m', UNFINISHED]);
 }
 
-/** Commits everything with no hook and no signature. Such a commit never lands. */
-export async function commitUnfinished(worktree: Worktree): Promise<string> {
-  await stage(worktree, 'HEAD');
-  await git(worktree.path, ['commit', '--quiet', '--no-gpg-sign', '--allow-empty', '--message', UNFINISHED]);
+/** To keep on this machine. */
+export const snapshot = async (location: ProjectLocation, worktree: Worktree) =>
+  commitFiles(location, worktree, await git(worktree.path, ['rev-parse', 'HEAD']), true);
+
+/** To push. The agent's own commits are not in its history, since they may hold anything. */
+export const checkpoint = (location: ProjectLocation, worktree: Worktree) =>
+  commitFiles(location, worktree, worktree.base!, false);
+
+/** Commits everything with no hook and no signature. Such a commit never leaves this machine. */
+export async function commitUnfinished(location: ProjectLocation, worktree: Worktree): Promise<string> {
+  await stage(location, worktree, 'HEAD');
+  const flags = ['--quiet', '--no-verify', '--no-gpg-sign', '--allow-empty'];
+  await git(worktree.path, ['commit', ...flags, '--message', UNFINISHED]);
   return git(worktree.path, ['rev-parse', 'HEAD']);
 }

@@ -5,9 +5,12 @@ import { isDiskFull } from '../files.js';
 import { withPort } from '../processes/ports.js';
 import { runShell } from '../processes/shell.js';
 import { projectPath, type ProjectContext } from '../project.js';
-import { findWorktree, leaseWorktree, saveWorktree, type Worktree } from './pool.js';
-import { checkOut, prepareWorktree } from './prepare.js';
-import { clearLocks } from './staging.js';
+import { unattended } from './environment.js';
+import { resolveCommit } from './git.js';
+import { whyTestsCheckout } from './links.js';
+import { findWorktree, saveWorktree } from './pool.js';
+import { freshWorktree } from './prepare.js';
+import { keepingSharedFiles } from './shared-files.js';
 import { inWorktree } from './worktrees.js';
 
 export const REFINERY_WORKTREE = 'refinery';
@@ -18,16 +21,21 @@ export interface TestRun {
   durationMs: number;
 }
 
-/** Makes the worktree ready to test a commit, or tells why it cannot be. */
-async function whyUnready(context: ProjectContext, worktree: Worktree, commit: string, signal: AbortSignal) {
+/** No ref holds a train's commits, so `git gc --prune=now` can take them. They are simply made again. */
+export class LostCommit extends Error {}
+
+/** Makes the worktree ready to test a commit, or tells why it cannot be. `isOwnStep`: it was not set-up that failed. */
+async function whyUnready(context: ProjectContext, commit: string, signal: AbortSignal) {
   try {
-    clearLocks(context, worktree);
-    await checkOut(worktree, commit);
-    const failed = await prepareWorktree(context, worktree, { clean: true, signal });
-    return failed && `setup_command ${failed.ending}.\n${failed.output}`;
+    const { worktree, failed } = await freshWorktree(context, { name: REFINERY_WORKTREE, commit, signal });
+    if (failed) return { reason: `setup_command ${failed.ending}.\n${failed.output}` };
+    const hasInstall = worktree.setUp?.paths.length || worktree.copied?.length;
+    const reason = hasInstall ? await whyTestsCheckout(context, worktree) : undefined;
+    return reason ? { reason } : undefined;
   } catch (error) {
     if (signal.aborted || isDiskFull(error)) throw error;
-    return messageOf(error);
+    if (!(await resolveCommit(context.root, commit))) throw new LostCommit();
+    return { reason: `It cannot be checked out: ${messageOf(error)}`, isOwnStep: true };
   }
 }
 
@@ -35,7 +43,9 @@ async function whyRed(context: ProjectContext, cwd: string, base: string, signal
   const { test_command: command = '', test_timeout: timeoutMs } = context.settings;
   const job = { command, cwd, timeoutMs, signal, log: projectPath(context, 'logs', 'tests.log') };
   const { passed, ending, output } = await withPort((env) =>
-    runShell(context, { ...job, env: { ...env, HIVE_BASE_COMMIT: base } }),
+    keepingSharedFiles(context, () =>
+      runShell(context, { ...job, env: { ...unattended(), ...env, HIVE_BASE_COMMIT: base } }),
+    ),
   );
   return passed ? undefined : `test_command ${ending}.\n${output}`;
 }
@@ -44,21 +54,23 @@ async function whyRed(context: ProjectContext, cwd: string, base: string, signal
 export function runTests(context: ProjectContext, { commit, base }: Trial, signal: AbortSignal): Promise<TestRun> {
   return inWorktree(context, REFINERY_WORKTREE, async () => {
     const started = Date.now();
-    const worktree = await leaseWorktree(context, REFINERY_WORKTREE, base);
-    const unready = await whyUnready(context, worktree, commit, signal);
+    let unready = await whyUnready(context, commit, signal);
     if (unready) {
       // The machine may be to blame, so the base has to show that it can still be set up.
-      const broken = commit === base ? unready : await whyUnready(context, worktree, base, signal);
-      if (broken) throw new HiveError(broken);
+      const broken = commit === base ? unready : await whyUnready(context, base, signal);
+      if (broken) throw new HiveError(broken.reason);
+      // What was in hive's way may have passed since.
+      if (unready.isOwnStep) unready = await whyUnready(context, commit, signal);
     }
-    const output = unready ?? (await whyRed(context, worktree.path, base, signal));
+    const { path } = findWorktree(context, REFINERY_WORKTREE)!;
+    const output = unready?.reason ?? (await whyRed(context, path, base, signal));
     // An agent that reads it must look for those files in its own worktree, not in this one.
-    return { failure: output?.replaceAll(`${worktree.path}/`, ''), durationMs: Date.now() - started };
+    return { failure: output?.replaceAll(`${path}/`, ''), durationMs: Date.now() - started };
   });
 }
 
 /** The next test run then starts from nothing. */
 export function forgetSetUp(context: ProjectContext): void {
   const worktree = findWorktree(context, REFINERY_WORKTREE);
-  if (worktree) saveWorktree(context, worktree, { setUp: undefined });
+  if (worktree?.setUp) saveWorktree(context, worktree, { setUp: { ...worktree.setUp, key: '' } });
 }

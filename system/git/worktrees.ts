@@ -1,34 +1,30 @@
 // An issue's worktree, from its first checkout to its return to the pool.
+import { existsSync } from 'node:fs';
 import { basename } from 'node:path';
-import { HiveError } from '../../domain/errors.js';
+import { branchName } from '../../domain/branches.js';
+import { HiveError, messageOf } from '../../domain/errors.js';
 import { exclusively } from '../locks.js';
 import type { ProjectContext } from '../project.js';
 import { git, gitFields, gitResult, isAncestor } from './git.js';
+import { keepLeftCommits, settleHead } from './head.js';
 import {
   adminDir,
   findWorktree,
-  isIntact,
-  leaseWorktree,
   listWorktrees,
+  removeWorktree,
   returnWorktree,
   saveWorktree,
   type Worktree,
 } from './pool.js';
-import { checkOut, prepareWorktree, type Oversight } from './prepare.js';
-import {
-  branchOf,
-  clearLocks,
-  commitUnfinished,
-  isPrivate,
-  keepLeftCommits,
-  keptRef,
-  LINK,
-  settleHead,
-  snapshot,
-  UNFINISHED,
-} from './staging.js';
+import { checkOut, freshWorktree, updateWorktree, type Oversight } from './prepare.js';
+import { branchOf, finishedRef, keptRef, workBranch } from './refs.js';
+import { DamagedWorktree, repairing } from './repair.js';
+import { keepingSharedFiles } from './shared-files.js';
+import { commitUnfinished, privacyIn, snapshot, UNFINISHED } from './staging.js';
 import { targetTip, targetTipAnd } from './target.js';
 
+/** A line of a raw diff whose file is now a link to another repository. */
+const LINK = /^:\d+ 160000 /m;
 /** How `git status` shows a changed submodule, and an untracked repository. */
 const INNER_REPOSITORY = /^[12u] .. S|^\? .*\/$/;
 
@@ -46,52 +42,66 @@ export interface Opened {
   resumed: boolean;
 }
 
-/** The worktree of that name as it was left, else a clean one: from its branch if that survives, else from the target. */
+const holdsWork = ({ name, path, checkedOutFor }: Worktree) => checkedOutFor === name && existsSync(path);
+
+/** The worktree of that name as it was left, else a clean one: from what refs hold of its work, else from the target. */
 export async function openWorktree(context: ProjectContext, name: string, oversight?: Oversight): Promise<Opened> {
   const known = findWorktree(context, name);
-  if (known?.checkedOutFor === name && isIntact(known)) {
-    clearLocks(context, known);
-    return { worktree: known, resumed: true };
-  }
-  const [tip, earlier] = await targetTipAnd(context, `refs/heads/${branchOf(name)}`);
-  const worktree = await leaseWorktree(context, name, tip);
-  const base = earlier ? await git(context.root, ['merge-base', earlier, tip]) : tip;
+  if (known && holdsWork(known))
+    return repairing(context, known, () => Promise.resolve({ worktree: known, resumed: true }));
+
+  const branch = workBranch(context, name);
+  const branches = [branch, known?.branch ?? branchName({}, 'work', name)].map((name) => `refs/heads/${name}`);
+  const [tip, ...found] = await targetTipAnd(context, ...branches, finishedRef(name));
+  const earlier = found.find(Boolean);
+  const base = earlier ? await git(context.root, ['merge-base', earlier, tip], { expect: [1] }) : tip;
   const resumed = earlier !== undefined && earlier !== base;
-  clearLocks(context, worktree);
   // Set-up is tried on the target, since one that only the work breaks must not hold up everything else.
-  await checkOut(worktree, tip, resumed ? undefined : branchOf(name));
-  const failed = await prepareWorktree(context, worktree, { clean: true, ...oversight });
+  const checkout = { name, commit: tip, branch: resumed ? undefined : branch, ...oversight };
+  const { worktree, failed } = await freshWorktree(context, checkout);
   if (failed) throw new HiveError(`setup_command ${failed.ending}.\n${failed.output}`);
   if (resumed) {
-    await checkOut(worktree, earlier, branchOf(name));
-    await prepareWorktree(context, worktree, { clean: false, ...oversight });
+    if (!base) throw new DamagedWorktree(worktree, `Its branch shares no history with ${context.target}.`);
+    Object.assign(worktree, { base });
+    await repairing(context, worktree, async () => {
+      await checkOut(worktree, earlier, branch);
+      await updateWorktree(context, worktree, oversight);
+    });
   }
-  saveWorktree(context, worktree, { checkedOutFor: name, base: resumed ? base : tip });
+  saveWorktree(context, worktree, { checkedOutFor: name, branch, base: resumed ? base : tip });
   return { worktree, resumed };
 }
 
 /** Brings the work up to the target's tip. Gives the files in which a conflict is then in place. */
-export async function catchUp(context: ProjectContext, worktree: Worktree, oversight: Oversight): Promise<string[]> {
+export const catchUp = (context: ProjectContext, worktree: Worktree, oversight: Oversight): Promise<string[]> =>
+  repairing(context, worktree, () => mergeTarget(context, worktree, oversight));
+
+async function mergeTarget(context: ProjectContext, worktree: Worktree, oversight: Oversight): Promise<string[]> {
   const { path } = worktree;
   const unmerged = () => gitFields(path, ['diff', '--name-only', '-z', '--diff-filter=U']);
   const [tip, unresolved] = await Promise.all([targetTip(context), unmerged()]);
   if (unresolved.length > 0 || tip === worktree.base) return unresolved;
 
-  await settleHead(worktree);
-  const head = await commitUnfinished(worktree);
+  await settleHead(context, worktree);
+  const head = await commitUnfinished(context, worktree);
+  // What set-up edited is not in that commit, and would be in the way of the merge.
+  if (worktree.setUp?.edited?.length) await git(path, ['reset', '--quiet', '--hard']);
   // If the target was rewritten, a plain merge would bring back the commits that were taken off it.
   const rewritten = !(await isAncestor(path, worktree.base!, tip));
   const other = rewritten
     ? await git(path, ['commit-tree', `${tip}^{tree}`, '-p', tip, '-p', worktree.base!, '-m', UNFINISHED])
     : tip;
   if (!(await isAncestor(path, other, head))) {
-    await gitResult(path, ['merge', '--quiet', '--no-ff', '--no-gpg-sign', '--message', UNFINISHED, other], {
-      expect: [1],
-    });
+    await gitResult(
+      path,
+      ['merge', '--quiet', '--no-ff', '--no-verify', '--no-gpg-sign', '--message', UNFINISHED, other],
+      {
+        expect: [1],
+      },
+    );
   }
   saveWorktree(context, worktree, { base: tip });
-  // If set-up fails now, the work itself may be why, and that is for the agent to find.
-  await prepareWorktree(context, worktree, { clean: false, ...oversight });
+  await updateWorktree(context, worktree, oversight);
   return unmerged();
 }
 
@@ -101,43 +111,52 @@ export async function withScratchWorktree<T>(
   { name, commit, ...oversight }: { name: string; commit?: string } & Oversight,
   work: (worktree: Worktree) => Promise<T>,
 ): Promise<T> {
-  const at = commit ?? (await targetTip(context));
-  const worktree = await leaseWorktree(context, name, at);
   try {
-    clearLocks(context, worktree);
-    await checkOut(worktree, at);
     // Reading needs no set-up, so one that fails stops nobody here.
-    await prepareWorktree(context, worktree, { clean: true, ...oversight });
-    return await work(worktree);
+    const { worktree } = await freshWorktree(context, {
+      name,
+      commit: commit ?? (await targetTip(context)),
+      ...oversight,
+    });
+    return await keepingSharedFiles(context, () => work(worktree));
   } finally {
-    await returnWorktree(context, worktree, poolSize(context));
+    const worktree = findWorktree(context, name);
+    if (worktree) await returnWorktree(context, worktree, poolSize(context));
   }
 }
 
 /** Puts all that is not in `commit` on a ref. False if some of it lies in a repository of its own, which no ref holds. */
-async function keepWorkBeyond(worktree: Worktree, commit: string): Promise<boolean> {
+async function keepWorkBeyond(context: ProjectContext, worktree: Worktree, commit: string): Promise<boolean> {
   const { path, name } = worktree;
   const entries = await gitFields(path, ['status', '--porcelain=v2', '--branch', '-z', '--untracked-files=all']);
-  if (!entries.includes(`# branch.head ${branchOf(name)}`)) await keepLeftCommits(worktree);
+  if (!entries.includes(`# branch.head ${branchOf(worktree)}`)) await keepLeftCommits(worktree);
+  const isPrivate = privacyIn(worktree);
   const edits = entries.filter(
-    (entry) => !entry.startsWith('# ') && !(entry.startsWith('? ') && isPrivate(worktree, entry.slice(2))),
+    (entry) => !entry.startsWith('# ') && !(entry.startsWith('? ') && isPrivate(entry.slice(2))),
   );
   if (entries.includes(`# branch.oid ${commit}`) && edits.length === 0) return true;
-  await git(path, ['update-ref', keptRef(name), await snapshot(worktree)]);
+  const all = await snapshot(context, worktree);
+  if (all !== commit) await git(path, ['update-ref', keptRef(name), all]);
   if (edits.some((entry) => INNER_REPOSITORY.test(entry))) return false;
-  return !LINK.test(await git(path, ['diff-tree', '-r', commit, keptRef(name), '--']));
+  return !LINK.test(await git(path, ['diff-tree', '-r', commit, all, '--']));
 }
 
 /** Gives a worktree back, unless work would be lost. Anything beyond the commit that has `landed` stays on a ref. */
 export async function retire(context: ProjectContext, worktree: Worktree, landed?: string): Promise<void> {
-  const branch = `refs/heads/${branchOf(worktree.name)}`;
-  if (worktree.checkedOutFor !== worktree.name || !isIntact(worktree)) return;
-  clearLocks(context, worktree);
-  if (!(await keepWorkBeyond(worktree, landed ?? worktree.base!))) return;
+  if (worktree.checkedOutFor !== worktree.name) return;
+  const [branch, finished] = [`refs/heads/${branchOf(worktree)}`, finishedRef(worktree.name)];
+  const updateRefs = (...lines: string[]) =>
+    git(context.root, ['update-ref', '--no-deref', '--stdin'], { input: `${lines.join('\n')}\n` });
+  if (!holdsWork(worktree)) {
+    if (!landed) return;
+    await updateRefs(`delete ${finished}`);
+    // Git refuses if the branch is gone, or holds more than has landed.
+    await updateRefs(`delete ${branch} ${landed}`).catch(() => {});
+    return removeWorktree(context, worktree);
+  }
+  if (!(await repairing(context, worktree, () => keepWorkBeyond(context, worktree, landed ?? worktree.base!)))) return;
   const head = `worktrees/${basename(adminDir(worktree))}/HEAD`;
-  await git(context.root, ['update-ref', '--no-deref', '--stdin'], {
-    input: `update ${head} ${head}\ndelete ${branch}\n`,
-  });
+  await updateRefs(`update ${head} ${head}`, `delete ${branch}`, `delete ${finished}`);
   await returnWorktree(context, worktree, poolSize(context));
 }
 
@@ -152,6 +171,6 @@ export async function retireWorktrees(
     await inWorktree(context, name, async () => {
       const worktree = findWorktree(context, name);
       if (worktree) await retire(context, worktree, name === landed?.name ? landed.commit : undefined);
-    });
+    }).catch((error: unknown) => console.warn(`The worktree of ${name} stays as it is. ${messageOf(error)}`));
   }
 }

@@ -4,6 +4,7 @@ import { existsSync, mkdirSync, mkdtempSync, readFileSync, writeFileSync } from 
 import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
+import { gitEnvironment } from './git-version.js';
 
 export const { execa } = await globalThis.importOnce('execa');
 const { stringify } = await globalThis.importOnce('smol-toml');
@@ -82,7 +83,7 @@ export class Project {
     this.stage = this.dir;
     this.root = join(this.dir, name);
     this.env = {
-      PATH: `${process.env.TEST_ROOT}/bin:/usr/bin:/bin`,
+      ...gitEnvironment(`${process.env.TEST_ROOT}/bin:/usr/bin:/bin`),
       HOME: join(this.dir, 'user'),
       HIVE_HOME: join(this.dir, 'home'),
       TEST_DIR: this.dir,

@@ -9,6 +9,11 @@ import { inScope } from './scope.js';
 
 export * as library from '../../../client/index.js';
 export { resultSchemas } from '../../../domain/agents/results.js';
+export { commitWork } from '../../../system/git/commit.js';
+export { commitFolders } from '../../../system/git/pool.js';
+export { openRepository } from '../../../system/git/repository.js';
+export { checkpoint } from '../../../system/git/staging.js';
+export { catchUp, openWorktree } from '../../../system/git/worktrees.js';
 export { spawnSync } from './child-process.js';
 export { stopGitProcess } from './control.js';
 export { inScope };

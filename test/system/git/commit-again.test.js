@@ -1,19 +1,16 @@
-import { symlinkSync, writeFileSync } from 'node:fs';
+import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { commitWork } from '../../../system/git/commit.js';
-import { openWorktree } from '../../../system/git/worktrees.js';
-import { project } from '../../support/project.js';
+import { gitSteps } from '../../support/git-steps.js';
+import { inProcess } from '../../support/project.js';
 
 test('a commit that failed because the checkout was away for a moment is tried afresh', async () => {
-  const shop = project();
-  await shop.call('status');
-  const context = shop.opened.context();
-  const { worktree } = await openWorktree(context, 'h-1-1');
-  writeFileSync(join(worktree.path, 'work'), 'done\n');
+  const { shop, open, step } = gitSteps();
+  const { worktree } = await open('echo done > work');
   const root = join(shop.dir, 'away');
-  const commit = () => commitWork({ ...context, root }, worktree, { issue: 'h-1', title: 'Work' });
+  const commit = () =>
+    step((context) => inProcess.commitWork({ ...context, root }, worktree, { issue: 'h-1', title: 'Work' }));
 
-  await expect(commit()).rejects.toThrow();
+  await expect(commit()).rejects.toThrow(`The repository is no longer at ${root}.`);
   symlinkSync(shop.root, root);
   expect(await commit()).toMatchObject({ kind: 'committed', work: { files: ['work'] } });
 });

@@ -1,6 +1,7 @@
 import { renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { gitProject } from '../../support/git-project.js';
+import { isNewestGit } from '../../support/git-version.js';
 import { until } from '../../support/project.js';
 
 /** A line of shell by which someone else pushes a commit. */
@@ -51,7 +52,10 @@ test("the user's unpushed commits and tags are never published, and their branch
   expect([shop.git('rev-parse', 'HEAD'), shop.git('status', '--porcelain')]).toEqual([mine, '']);
 });
 
-test('work starts and lands while another git is updating origin/main', async () => {
+// A reftable has no lock for a single ref.
+const testOnFiles = isNewestGit ? test.skip : test;
+
+testOnFiles('work starts and lands while another git is updating origin/main', async () => {
   const { shop, remote } = withRemote();
   shop.write('.git/refs/remotes/origin/main.lock', '');
   await shop.create();

@@ -8,20 +8,20 @@ test('setup_command runs once in each worktree, again when a lock file changes, 
   const shop = gitProject({
     tests: 'cmp app.lock deps/installed',
     settings: { setup_command },
-    files: { 'app.lock': '1\n' },
+    files: { 'app.lock': '1\n', 'src/code': '' },
   });
   await shop.hive('start');
-  const { id } = await shop.land('cp deps/installed first');
+  const { id } = await shop.land('cp deps/installed src/first');
   expect(await shop.call('readOutput', { issue: id })).toMatchObject([{ text: expect.stringContaining('Installed') }]);
   await shop.run();
-  await shop.land('cp deps/installed second');
+  await shop.land('cp deps/installed src/second');
   await shop.run();
   expect(new Set(shop.lines('set-ups')).size).toBe(2);
   expect(shop.lines('set-ups')).toHaveLength(2);
 
   await shop.land('echo 2 > app.lock');
-  await shop.land('cp deps/installed third');
-  expect(['first', 'second', 'third'].map((file) => shop.read(file))).toEqual(['1\n', '1\n', '2\n']);
+  await shop.land('cp deps/installed src/third');
+  expect(['first', 'second', 'third'].map((file) => shop.read(`src/${file}`))).toEqual(['1\n', '1\n', '2\n']);
   expect(shop.git('ls-files', 'deps')).toBe('');
   expect(await shop.events('sent_back')).toEqual([]);
 });

@@ -1,0 +1,15 @@
+// The refs that hold an issue's work. `name` is a worktree's.
+import { branchName } from '../../domain/branches.js';
+import type { ProjectContext } from '../project.js';
+import type { Worktree } from './pool.js';
+
+export const workBranch = ({ settings }: ProjectContext, name: string) => branchName(settings, 'work', name);
+
+/** The branch that the worktree was last put on, which `branch_prefix` may no longer name. */
+export const branchOf = ({ name, branch }: Worktree) => branch ?? branchName({}, 'work', name);
+
+/** Finished work, until it has landed. A person may delete the branch, and `git gc` would then take the commit. */
+export const finishedRef = (name: string) => `refs/hive/finished/${name}`;
+
+/** Work that will not land. */
+export const keptRef = (name: string) => `refs/hive/kept/${name}`;

@@ -1,0 +1,94 @@
+// Runs `setup_command` in a worktree, and keeps track of what it made and changed there.
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { execa } from 'execa';
+import { withPort } from '../processes/ports.js';
+import { runShell, type ShellJob, type ShellResult } from '../processes/shell.js';
+import type { ProjectContext } from '../project.js';
+import { excluding } from './copies.js';
+import { unattended } from './environment.js';
+import { git, gitFields, gitResult, type GitOptions } from './git.js';
+import { adminDir, saveWorktree, type Worktree } from './pool.js';
+import { setUpKey, watchFiles, type Tracked } from './set-up-inputs.js';
+import { undoingSetUp } from './shared-files.js';
+
+/** What set-up puts here is built from the source, perhaps by way of a cache that spared it the reading. */
+const BUILD_OUTPUT = /(^|\/)(dist|build|out|\.next)\/$/;
+/** Tools keep these inside an install, and key them by content. */
+const INNER_CACHES = ['.cache', '.vite*', '__pycache__'];
+
+const stampFile = (worktree: Worktree) => join(adminDir(worktree), 'hive-set-up');
+const patchFile = (worktree: Worktree) => `${stampFile(worktree)}.patch`;
+export const asPattern = (path: string) => path.replace(/[\\*?[\]!# ]/g, '\\$&');
+
+/** What can end `setup_command`, and where its output goes. */
+export type Oversight = Pick<ShellJob, 'signal' | 'log'>;
+
+/** Whether all that set-up made is still there, and nothing has been added to it or changed since. */
+export async function isUntouched(worktree: Worktree, paths: string[]): Promise<boolean> {
+  if (paths.length === 0) return true;
+  if (paths.some((path) => BUILD_OUTPUT.test(path))) return false;
+  const prune = INNER_CACHES.flatMap((name) => ['-name', name, '-prune', '-o']);
+  const roots = paths.map((path) => `./${path.replace(/\/$/, '')}`);
+  const changed = ['!', '-type', 'd', '-cnewer', stampFile(worktree), '-print', '-quit'];
+  const found = await execa('find', [...roots, ...prune, ...changed], { cwd: worktree.path, reject: false });
+  return !found.failed && found.stdout === '';
+}
+
+async function applyEdits(worktree: Worktree, flags: string[], options?: GitOptions): Promise<boolean> {
+  const args = ['apply', '--whitespace=nowarn', ...flags, patchFile(worktree)];
+  return (await gitResult(worktree.path, args, { ...options, expect: [1, 128] })).code === 0;
+}
+
+/** After a checkout, makes set-up's edits to tracked files again. False if they no longer fit. */
+export const redoEdits = async (worktree: Worktree) => !worktree.setUp?.edited?.length || applyEdits(worktree, []);
+
+/** Takes set-up's edits to a file out of the index. False if they are not there, or the agent changed those lines too. */
+export const unstageEdits = (worktree: Worktree, file: string, options?: GitOptions) =>
+  applyEdits(worktree, ['--cached', '--reverse', `--include=${asPattern(file)}`], options);
+
+/** Of the files that set-up wrote, gives those that now differ, and saves how. */
+async function recordEdits(worktree: Worktree, written: string[]): Promise<string[]> {
+  const { path } = worktree;
+  await git(path, ['update-index', '-q', '--unmerged', '--ignore-submodules', '--refresh'], { expect: [1] });
+  const diff = ['diff-files', '--ignore-submodules', '--diff-filter=MDT'];
+  const differing = new Set(await gitFields(path, [...diff, '--name-only', '-z']));
+  const edited = written.filter((file) => differing.has(file));
+  const literal = edited.map((file) => `:(literal)${file}`);
+  if (edited.length > 0) await git(path, [...diff, '--binary', `--output=${patchFile(worktree)}`, '--', ...literal]);
+  return edited;
+}
+
+/** With `clean`, nothing but tracked files, copies and caches is there. Gives the result if set-up failed. */
+export async function runSetUp(
+  context: ProjectContext,
+  worktree: Worktree,
+  tracked: Tracked[],
+  { clean, ...oversight }: Oversight & { clean: boolean },
+): Promise<ShellResult | undefined> {
+  const { setup_command: command = '', cache_paths: caches, test_timeout: timeoutMs } = context.settings;
+  const strays = () => gitFields(worktree.path, ['ls-files', '-z', '--others', '--directory', ...excluding(caches)]);
+  const before = new Set(clean ? worktree.copied : await strays());
+  const usage = await watchFiles(worktree, tracked);
+  const result = await undoingSetUp(context, worktree, (trace) =>
+    withPort((port) => {
+      const env = { ...unattended(), ...trace, ...port };
+      return runShell(context, { command, cwd: worktree.path, env, timeoutMs, ...oversight });
+    }),
+  );
+  const { changed, ...seen } = await usage();
+  const { setUp: earlier } = worktree;
+  // With a warm cache, a tool reads less than it depends on.
+  const reads = seen.reads && [...new Set([...seen.reads, ...(earlier?.reads ?? [])])];
+  const made = (await strays()).filter((path) => !before.has(path));
+  const setUp = {
+    key: result.passed ? setUpKey(command, tracked, reads) : '',
+    paths: [...new Set([...(earlier?.paths ?? []), ...made])],
+    reads,
+    edited: await recordEdits(worktree, changed),
+    isUpdate: !clean,
+  };
+  writeFileSync(stampFile(worktree), setUp.key);
+  saveWorktree(context, worktree, { setUp });
+  return result.passed ? undefined : result;
+}
