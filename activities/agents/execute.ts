@@ -1,12 +1,14 @@
 // Executes one briefing on this machine: its workspace, the agent, and hive's own checks of what it did.
-import { join } from 'node:path';
 import { abilities } from '../../domain/agents/abilities.js';
 import type { Agent } from '../../domain/agents/agent.js';
 import type { SwarmTask } from '../../domain/agents/runs.js';
 import { findAgent } from '../../domain/agents/team.js';
+import { listSome } from '../../domain/text.js';
 import { check, commitWork } from '../../system/git/commit.js';
-import { adminDir, type Worktree } from '../../system/git/pool.js';
+import { commitFolders, type Worktree } from '../../system/git/pool.js';
 import type { Oversight } from '../../system/git/prepare.js';
+import { DamagedWorktree } from '../../system/git/repair.js';
+import { keepingSharedFiles } from '../../system/git/shared-files.js';
 import { catchUpWithPullRequest } from '../../system/git/pull-request-work.js';
 import {
   catchUp,
@@ -16,7 +18,7 @@ import {
   withScratchWorktree,
   type Opened,
 } from '../../system/git/worktrees.js';
-import { lowDisk, machineProblem } from '../../system/machine.js';
+import { lowProjectDisk, machineProblem } from '../../system/machine.js';
 import { fromCheckout } from '../../system/processes/command-line.js';
 import { OutputLog } from '../../system/processes/log.js';
 import { withMemory } from '../../system/processes/memory.js';
@@ -49,9 +51,8 @@ function executionIn(setUp: RunSetUp, { env, ...directory }: Directory): Executi
 }
 
 function executionInWorktree(setUp: RunSetUp, worktree: Worktree): Execution {
-  const shared = ['objects', 'refs', 'logs'].map((folder) => join(setUp.context.gitDir, folder));
   const { path } = worktree;
-  return executionIn(setUp, { cwd: path, writable: [...shared, adminDir(worktree)], files: agentFiles(path) });
+  return executionIn(setUp, { cwd: path, writable: commitFolders(setUp.context, worktree), files: agentFiles(path) });
 }
 
 /** Success is judged by code: there is a diff, the hooks accept it, and the checks pass. */
@@ -70,6 +71,8 @@ async function verify(
     reporter.signal,
   );
   if (committed.kind === 'failed') return committed.cause === 'no_change' && !workspace.needsDiff ? said : committed;
+  if (committed.leftOut?.length)
+    execution.log.write(`Not committed, as no part of the work: ${listSome(committed.leftOut)}\n`);
   const run = (setting: 'check_command' | 'test_command') =>
     check(context, worktree, committed.work, { setting, env, log: execution.log.file, signal: reporter.signal });
   return (
@@ -97,7 +100,10 @@ async function bringUpToDate(setUp: RunSetUp, { pullRequest }: IssueWorkspace, {
 
 async function workOnIssue(setUp: RunSetUp, workspace: IssueWorkspace): Promise<Conclusion> {
   const { context, briefing, reporter } = setUp;
-  const opened = await open(setUp, workspace).catch((error: unknown) => machineProblem(error, 'set-up'));
+  const opened = await open(setUp, workspace).catch((error: unknown) => {
+    if (error instanceof DamagedWorktree) throw error;
+    return machineProblem(error, 'set-up');
+  });
   if ('kind' in opened) return opened;
   const { worktree, resumed } = opened;
   // Only now, so that a switch does not get back the very folder that it leaves.
@@ -111,13 +117,13 @@ async function workOnIssue(setUp: RunSetUp, workspace: IssueWorkspace): Promise<
   const execution = executionInWorktree(setUp, worktree);
   const saying: Promise<Conclusion> = briefing.report
     ? Promise.resolve({ kind: 'answered' as const, report: briefing.report })
-    : converse(execution, briefing.prompt + state);
+    : keepingSharedFiles(context, () => converse(execution, briefing.prompt + state));
   const checkpoints = machineOf(context).checkpoints?.(reporter, worktree);
   const verifying = (checkpoints?.during(saying) ?? saying).then((said) =>
     verify(execution, worktree, workspace, said),
   );
   const verified = await (checkpoints?.finish(verifying) ?? verifying);
-  return verified.kind === 'failed' ? (lowDisk(context.hiveHome, context.settings) ?? verified) : verified;
+  return ['failed', 'crashed'].includes(verified.kind) ? (lowProjectDisk(context) ?? verified) : verified;
 }
 
 /** An agent may have finished while no worker was there to see it. What it left then counts, and it is not run again. */
@@ -172,7 +178,6 @@ export async function executeRun(context: ProjectContext, given: Briefing, repor
       workOn({ context: { ...context, target, pullRequest }, agent, briefing, reporter, env: { ...env, ...port } }),
     );
   return (
-    lowDisk(context.hiveHome, context.settings) ??
-    withMemory(briefing.memoryMb, context.settings.min_free_memory_mb, reporter.signal, work)
+    lowProjectDisk(context) ?? withMemory(briefing.memoryMb, context.settings.min_free_memory_mb, reporter.signal, work)
   );
 }

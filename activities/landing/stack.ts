@@ -66,7 +66,7 @@ export async function stackWork(services: Services, train: Train, issues: IssueS
 
   for (const issue of issues) {
     const [work, top] = [issue.progress.work!, commits.at(-1)?.commit ?? onto];
-    if (stacker.lacks?.(work)) {
+    if (stacker.lacks(work)) {
       const reason = `Git no longer has its commit ${work.commit.slice(0, 8)}. \`hive retry ${issue.id}\` has it made again.`;
       setAside(services, issue, { kind: 'needs_review', reason });
       continue;

@@ -11,7 +11,7 @@ import { listBackups } from '../../ledger/backups.js';
 import { unlessLost } from '../../ledger/database.js';
 import { listHolds, retryHeldWork } from '../../ledger/holds.js';
 import { getProject } from '../../ledger/projects.js';
-import { lowDisk } from '../../system/machine.js';
+import { lowProjectDisk } from '../../system/machine.js';
 import { programOf } from '../../system/processes/command-line.js';
 import type { ProjectContext } from '../../system/project.js';
 import { stopWorker } from '../../workers/control.js';
@@ -133,7 +133,7 @@ function checksFor(
     sandbox: async () =>
       unless(await sandboxProblem(context, hive.env), sandbox ? 'on' : 'off: agents can do all that you can'),
     temporal: () => checkTemporal(context, hive, fix),
-    disk: () => unless(lowDisk(context.hiveHome, context.settings)?.reason, 'there is room'),
+    disk: () => unless(lowProjectDisk(context)?.reason, 'there is room'),
     ledger: () => checkLedger(hive),
     worker: () => checkWorker(hive, fix),
     holds: () => checkHolds(hive, fix),

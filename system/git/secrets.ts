@@ -1,5 +1,5 @@
-// What must not leave this machine: the content of the files that hive copied in, and the paths of its worktrees.
-import { dirname, join } from 'node:path';
+// The secrets in the files that hive copied into a worktree must not leave this machine.
+import { join } from 'node:path';
 import { isCopyOf, secretsIn } from '../../domain/secrets.js';
 import { readExcerpt } from '../files.js';
 import type { ProjectLocation } from '../project.js';
@@ -20,13 +20,12 @@ export interface Leak {
 
 /** They are read in the checkout, since the agent may have changed or moved its own. */
 function sourcesOf({ root }: ProjectLocation, worktree: Worktree) {
-  const copies = ownCopies(worktree).flatMap((file) => {
+  return ownCopies(worktree).flatMap((file) => {
     const { text = '', bytes = 0 } = readExcerpt(join(root, file), LARGEST_SOURCE) ?? {};
     return text.trim() && bytes <= LARGEST_SOURCE
       ? [{ what: `a secret from ${file}`, text, secrets: secretsIn(text) }]
       : [];
   });
-  return [...copies, { what: "the path of hive's worktree", text: '', secrets: [`${dirname(worktree.path)}/`] }];
 }
 
 /** What the commit holds already, such as a default from `.env.example`, is no secret. */
@@ -40,10 +39,10 @@ async function notIn(commit: string, { path }: Worktree, texts: string[]): Promi
 export async function findLeaks(location: ProjectLocation, worktree: Worktree, base: string, files: string[]) {
   const sources = sourcesOf(location, worktree);
   const leaks: Leak[] = [];
-  for (const file of files) {
+  for (const file of sources.length > 0 ? files : []) {
     const text = readExcerpt(join(worktree.path, file), LARGEST_SCANNED)?.text;
     // An agent that is at work has removed it since it was staged, as `sed -i` does with its temporary file.
-    if (text === undefined && sources.length > 1) leaks.push({ file, what: 'what cannot be checked', isCopy: true });
+    if (text === undefined) leaks.push({ file, what: 'what cannot be checked', isCopy: true });
     for (const source of text ? sources : []) {
       const lines = text === source.text ? text.split(/[\n\0]/).map((line) => line.trim()) : [];
       const found = [...source.secrets.filter((secret) => text!.includes(secret)), ...lines.filter(Boolean)];

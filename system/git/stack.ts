@@ -11,7 +11,7 @@ type Reword = (message: string) => string;
 
 export interface Stacker {
   /** Whether git has lost the work's commit. */
-  lacks?(work: Work): boolean;
+  lacks(work: Work): boolean;
   /** The work's changes on top of a commit, as a tree. */
   apply(work: Work, onto: string): Promise<Applied>;
   /** A commit of that tree, with the work's message as `reword` gives it. `merged` is a second parent. */

@@ -87,6 +87,7 @@ export class FakeRepository {
       tip: async () => this.tip,
       holds: async (commit) => this.#history().includes(commit),
       stacker: async () => ({
+        lacks: () => false,
         apply: async (work, onto) => this.#apply(work, onto),
         commit: async (work, files, parent) => this.#add({ ...this.#commits.get(work.commit), files, parent }),
       }),

@@ -97,7 +97,8 @@ test('a run starts only if its memory estimate fits, though one always may, and 
 });
 
 test('work waits while the disk is full, says so once, and goes on when there is room', async () => {
-  const refuse = 'test -e "$TEST_DIR/flags/room" || { echo "write error: No space left on device"; exit 1; }';
+  const refuse = `echo run >> "$TEST_DIR/checks"
+    test -e "$TEST_DIR/flags/room" || { echo "write error: No space left on device"; exit 1; }`;
   const shop = gitProject({ settings: { min_free_disk_mb: 1e12, check_command: refuse } });
   const id = await shop.create();
   expect(await shop.run()).toMatchObject({
@@ -109,10 +110,11 @@ test('work waits while the disk is full, says so once, and goes on when there is
   // Now the disk seems to have room, and a write finds that it has none.
   shop.configure({ min_free_disk_mb: 0 });
   await shop.hive('start');
-  await until(() => shop.runs().length > 1);
+  await until(() => shop.lines('checks').length > 1);
   expect((await shop.call('status')).attention).toEqual([expect.stringMatching(/room on the disk.*No space left/)]);
   shop.raise('room');
   expect((await shop.reaches(id, 'finalized')).attempts).toHaveLength(1);
+  expect(shop.runs()).toHaveLength(1);
   expect(await shop.events('needs_person')).toHaveLength(2);
   expect((await shop.call('status')).attention).toEqual([]);
 });

@@ -37,7 +37,7 @@ test('a file that differs only because it was committed against its attributes i
   expect((await commit('printf "b\\r\\n" > dos.txt')).work.files).toEqual(['dos.txt']);
 });
 
-test('links to places on this machine are left out, and the path of the worktree is refused', async () => {
+test('links to places on this machine are left out', async () => {
   const { shop, commit } = gitSteps({ files: { '.gitignore': 'node_modules/\n' } });
   shop.write('node_modules/lib', '');
   const { work, leftOut } = await commit(`ln -s "$ROOT/node_modules" .; ln -s "$PWD/README.md" own; ln -s "$HOME" home
@@ -46,9 +46,6 @@ test('links to places on this machine are left out, and the path of the worktree
     ['far', 'inner', 'null'],
     ['home', 'node_modules', 'own', 'up'],
   ]);
-  expect((await commit('echo "data = $PWD/data" > settings')).reason).toContain(
-    "settings holds the path of hive's worktree",
-  );
 });
 
 describe('a secret that hive copied in', () => {
