@@ -18,7 +18,7 @@ import { listQueue, queueLength } from '../ledger/landing/queue.js';
 import { Ledger } from '../ledger/ledger.js';
 import { enterProject, getProject } from '../ledger/projects.js';
 import { waitingPlans } from '../ledger/queen/plans.js';
-import { lowDisk } from '../system/machine.js';
+import { lowProjectDisk } from '../system/machine.js';
 import type { ProjectContext, ProjectLocation } from '../system/project.js';
 import { configStamp } from '../workers/files/config.js';
 import { isInPlace } from '../workers/project-record.js';
@@ -63,7 +63,7 @@ function attention(context: ProjectContext, ledger: Ledger, decisions: string[])
     emergencyWait(hive)?.reason,
     hive.overBudget?.reason,
     // On a disk that is quite full, the worker cannot even record that.
-    listHolds(ledger).every(({ key }) => key !== 'disk') && lowDisk(context.hiveHome, context.settings)?.reason,
+    listHolds(ledger).every(({ key }) => key !== 'disk') && lowProjectDisk(context)?.reason,
     ...listHolds(ledger).map(({ person, reason }) => person && reason),
     ...listQueue(ledger).map(({ issue, overlap }) => overlap && `${issue}: ${overlap}`),
     ...decisions,
