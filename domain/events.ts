@@ -27,7 +27,7 @@ const wording = {
   blocked: (e: Reason) => `asks${because(e.reason)}`,
   review: (e: Reason) => `held for review${because(e.reason)}`,
   queued: (e: { commit: string }) => `queued ${sha(e.commit)} at the refinery`,
-  tested: (e: { commit: string; passed: boolean; issues: string[]; duration_ms: number }) =>
+  tested: (e: { commit: string; command?: string; passed: boolean; issues: string[]; duration_ms: number }) =>
     `tests ${e.passed ? 'passed' : 'failed'} on ${sha(e.commit)} (${listSome(e.issues) || 'the target'})`,
   sent_back: (e: Reason & { kind: string }) => `sent back by the refinery${because(e.reason)}`,
   pushed: (e: { branch: string; commit: string }) => `pushed ${sha(e.commit)} to ${e.branch}`,

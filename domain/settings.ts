@@ -70,6 +70,11 @@ export const settingsShape = {
     'Begins the name of every branch that hive makes. Unset: `hive-work/` for work, `hive/` for pull requests',
   ),
   test_command: unset(text, 'The gate. Unset holds all work for review; `""` lands it untested'),
+  max_test_runs: setting(
+    whole(1, 64),
+    1,
+    'Runs of `test_command` at once, each in its own worktree and with its own port',
+  ),
   setup_command: unset(
     text,
     "Runs in each new worktree, the refinery's too, and again when a file that it read changes",

@@ -13,7 +13,7 @@ const LONGEST_HISTORY = 1000;
 
 /** The ledger sends it when something that a workflow waits for may have changed. */
 export class WakeSignal {
-  private received = 0;
+  received = 0;
 
   constructor(signal = WAKE) {
     setHandler(defineSignal(signal), () => this.wake());

@@ -1,23 +1,16 @@
 // Landing in two phases: the ledger marks a train as landing, and then it goes to its destination.
-import { createHash } from 'node:crypto';
 import { branchHoldKey } from '../../domain/holds.js';
 import { baseOf, type Claim } from '../../domain/issues/issue.js';
 import { isRefinerysToDecide, whyWaiting } from '../../domain/issues/waiting.js';
 import { isSameVia, viaOf, type StackedCommit, type TargetMove, type Train } from '../../domain/landing/train.js';
-import { whyAllIsReviewed, type Settings } from '../../domain/settings.js';
 import { liftHold } from '../../ledger/holds.js';
 import { claimed, getIssue } from '../../ledger/issues/issues.js';
 import { hiveState, issueState, stateOf } from '../../ledger/issues/state.js';
 import { listQueue, setLanding } from '../../ledger/landing/queue.js';
 import type { Ledger } from '../../ledger/ledger.js';
 import type { Services } from '../services.js';
-import { destinationOf } from './trains.js';
+import { destinationOf, reviewRulesOf } from './trains.js';
 import { greenMark } from './verdicts.js';
-
-export function reviewRulesOf(settings: Settings): string {
-  const rules = JSON.stringify([whyAllIsReviewed(settings), settings.protected_paths]);
-  return createHash('sha256').update(rules).digest('hex').slice(0, 12);
-}
 
 /** The point of no return: true if all of them may still land, and from then on none can be canceled. */
 function beginLanding({ context, ledger }: Services, commits: StackedCommit[]): boolean {

@@ -2,6 +2,7 @@
 import { branchHoldKey } from '../../domain/holds.js';
 import { baseOf, type Claim } from '../../domain/issues/issue.js';
 import { whyHiveWaits, whyRefineryWaits } from '../../domain/issues/waiting.js';
+import { flakiness, redsToBlame } from '../../domain/landing/flakiness.js';
 import type { Survey, TargetMove, Train, Trial, Verdict } from '../../domain/landing/train.js';
 import { record } from '../../ledger/events.js';
 import { activeHold, holdFor, liftHold, listHolds } from '../../ledger/holds.js';
@@ -10,13 +11,14 @@ import { moveClaimed } from '../../ledger/issues/moves.js';
 import { hiveState, queuedIssues } from '../../ledger/issues/state.js';
 import { branches } from '../../ledger/landing/branches.js';
 import { findEntry, setTriedOnRed } from '../../ledger/landing/queue.js';
+import { recentTestResults } from '../../ledger/landing/test-results.js';
 import { once } from '../../ledger/once.js';
 import { exclusively } from '../../system/locks.js';
 import { machineProblem } from '../../system/machine.js';
 import { mayUseRemote, withHeartbeat } from '../heartbeat.js';
 import type { Services } from '../services.js';
-import { landTrain, recoverLanding, reviewRulesOf } from './land.js';
-import { queuedFor, stackTrain } from './trains.js';
+import { landTrain, recoverLanding } from './land.js';
+import { growTrain, queuedFor, stackTrains } from './trains.js';
 import { greenMark, noteGreen, noteRed, testCommit } from './verdicts.js';
 
 const IDLE: Survey = { kind: 'idle', watch: false };
@@ -61,13 +63,13 @@ export function refineryActivities(services: Services) {
     const untried = waiting.filter(({ entry }) => entry!.red_on !== base).map(({ id }) => id);
     if (isRed && untried.length === 0) return { kind: 'idle', watch: true };
 
-    const train = await stackTrain(services, branch, base, only);
-    for (const commit of train.commits) commit.reviewRules = reviewRulesOf(settings);
+    const most = isRed || !settings.test_command ? 1 : settings.max_test_runs;
+    const [train, ...beside] = await stackTrains(services, branch, base, most, only);
     // A fix need not be in the train: it may conflict with something that is.
     const toTry = untried.filter((issue) => findEntry(ledger, issue)?.overlap === null);
-    if (train.commits.length === 0 || (isRed && toTry.length === 0)) return { kind: 'idle', watch: waiting.length > 0 };
+    if (!train || (isRed && toTry.length === 0)) return { kind: 'idle', watch: waiting.length > 0 };
     if (isRed) return { kind: 'red_target', ...train, untried: toTry };
-    return { kind: settings.test_command ? 'train' : 'untested', ...train };
+    return settings.test_command ? { kind: 'train', ...train, beside } : { kind: 'untested', ...train };
   }
 
   /** The first branch that has something to do: those of the oldest work, then the target, then any that is held up. */
@@ -94,7 +96,17 @@ export function refineryActivities(services: Services) {
     surveyQueue: mayUseRemote(usesRemote, async (only?: string) => ({
       ...(await surveyAll(only)),
       heartbeatMs: settings.heartbeat_timeout,
+      policy: { runs: settings.max_test_runs, redsToBlame: redsToBlame(flakiness(recentTestResults(ledger)).rate) },
     })),
+
+    growTrain: mayUseRemote(
+      ({ via }: Train) => via !== undefined,
+      async (train: Train) =>
+        (await guarded(train.branch ?? target, () => growTrain(services, train))) ?? {
+          kept: train.commits.length,
+          added: [],
+        },
+    ),
 
     /** A restart may have taken the command away since the run was asked for, and an empty command proves nothing. */
     testCommit: async (trial: Trial): Promise<Verdict> =>

@@ -1,9 +1,12 @@
 // Makes the next train of the issues that wait.
+import { createHash } from 'node:crypto';
 import { baseOf, type IssueState } from '../../domain/issues/issue.js';
 import { isRefinerysToDecide, whyWaiting } from '../../domain/issues/waiting.js';
-import { isSameVia, viaOf, type Train, type Via } from '../../domain/landing/train.js';
+import { isSameVia, viaOf, type StackedCommit, type Train, type Via } from '../../domain/landing/train.js';
+import { whyAllIsReviewed, type Settings } from '../../domain/settings.js';
+import { claimed } from '../../ledger/issues/issues.js';
 import { hiveState, queuedIssues } from '../../ledger/issues/state.js';
-import { markBatch } from '../../ledger/landing/queue.js';
+import { markBatches } from '../../ledger/landing/queue.js';
 import { toMerges } from '../pull-requests/to-merges.js';
 import { toPullRequest } from '../pull-requests/to-pull-request.js';
 import type { Services } from '../services.js';
@@ -20,33 +23,60 @@ export function queuedFor({ context, ledger }: Services, branch: string): IssueS
   return queuedIssues(ledger).filter((issue) => baseOf(issue, context) === branch && mayGo(issue));
 }
 
+export function reviewRulesOf(settings: Settings): string {
+  const rules = JSON.stringify([whyAllIsReviewed(settings), settings.protected_paths]);
+  return createHash('sha256').update(rules).digest('hex').slice(0, 12);
+}
+
 export function destinationOf(services: Services, branch: string, via?: Via): Destination {
   if (!via) return toBranch(services, branch);
   return via.kind === 'push' ? toPullRequest(services, branch, via.owner) : toMerges(services, branch);
 }
 
-/**
- * A train has one destination: that of the oldest issue which can go. Whatever comes while it is being stacked goes
- * too, if it would otherwise wait out a test run.
- */
-export async function stackTrain(services: Services, branch: string, base: string, only?: string): Promise<Train> {
+/** Adds to a train those of the issues that share its destination. Whatever comes meanwhile goes too. */
+async function fill(services: Services, train: Train, waiting: () => IssueState[], seen: Set<string>): Promise<void> {
+  const { settings, target } = services.context;
+  const destination = destinationOf(services, train.branch ?? target, train.via);
+  do {
+    const issues = waiting()
+      .filter((issue) => !seen.has(issue.id) && isSameVia(viaOf(issue, settings), train.via))
+      .slice(0, LONGEST_TRAIN - train.commits.length);
+    if (issues.length === 0) break;
+    for (const { id } of issues) seen.add(id);
+    await destination.stack(train, issues);
+    // Without tests there is no run to wait out, and the next train is as good.
+  } while (settings.test_command);
+  for (const commit of train.commits) commit.reviewRules ??= reviewRulesOf(settings);
+}
+
+/** Up to `most` trains, each with a destination of its own: first that of the oldest issue which can go. */
+export async function stackTrains(services: Services, branch: string, base: string, most: number, only?: string) {
   const { context, ledger } = services;
-  const { settings } = context;
-  const seen = new Set<string>();
-  const unseen = () => queuedFor(services, branch).filter(({ id }) => id === (only ?? id) && !seen.has(id));
-  for (let waiting = unseen(); waiting[0]; waiting = unseen()) {
-    const train: Train = { branch, via: viaOf(waiting[0], settings), base, commits: [] };
-    const destination = destinationOf(services, branch, train.via);
-    const goesAlong = (issue: IssueState) => isSameVia(viaOf(issue, settings), train.via);
-    for (let issues = waiting.filter(goesAlong); issues.length > 0 && train.commits.length < LONGEST_TRAIN;) {
-      issues = issues.slice(0, LONGEST_TRAIN - train.commits.length);
-      for (const { id } of issues) seen.add(id);
-      await destination.stack(train, issues);
-      issues = settings.test_command ? unseen().filter(goesAlong) : [];
-    }
-    if (train.commits.length === 0) continue;
-    markBatch(ledger, train.commits);
-    return train;
+  const [trains, seen, tried] = [[] as Train[], new Set<string>(), [] as (Via | undefined)[]];
+  const waiting = () => queuedFor(services, branch).filter(({ id }) => id === (only ?? id));
+  for (const issue of waiting()) {
+    const train: Train = { branch, via: viaOf(issue, context.settings), base, commits: [] };
+    if (trains.length === most || tried.some((via) => isSameVia(via, train.via))) continue;
+    tried.push(train.via);
+    await fill(services, train, waiting, seen);
+    if (train.commits.length > 0) trains.push(train);
   }
-  return { branch, base, commits: [] };
+  if (trains.length > 0) markBatches(ledger, trains);
+  return trains;
+}
+
+/** `kept` counts the commits at the bottom of a train under test that may still land. `added` go on top of those. */
+export async function growTrain(services: Services, old: Train): Promise<{ kept: number; added: StackedCommit[] }> {
+  const { context, ledger } = services;
+  const { branch = context.target } = old;
+  const firstMoved = old.commits.findIndex((commit) => !claimed(ledger, commit));
+  const train = { ...old, commits: old.commits.slice(0, firstMoved === -1 ? undefined : firstMoved) };
+  const kept = train.commits.length;
+  // A train that kept growing would keep work for other destinations waiting for ever.
+  const goesElsewhere = (issue: IssueState) =>
+    baseOf(issue, context) !== branch || !isSameVia(viaOf(issue, context.settings), old.via);
+  if (!queuedIssues(ledger).some(goesElsewhere))
+    await fill(services, train, () => queuedFor(services, branch), new Set(train.commits.map(({ id }) => id)));
+  if (train.commits.length > kept) markBatches(ledger, [train]);
+  return { kept, added: train.commits.slice(kept) };
 }

@@ -12,22 +12,58 @@ export interface Bisection {
   greenSeen: boolean;
 }
 
-export type Move = { kind: 'test' | 'blame'; position: number } | { kind: 'done' };
+export interface TestPolicy {
+  /** Test runs at once. */
+  runs: number;
+  /** How often a commit must be red before that is believed. */
+  redsToBlame: number;
+}
+
+export const ONE_AT_A_TIME: TestPolicy = { runs: 1, redsToBlame: 2 };
+
+export type Move =
+  /** The runs under way at `stop` no longer matter. A position can be in `start` more than once. */
+  { kind: 'test'; start: number[]; stop: number[] } | { kind: 'blame'; position: number } | { kind: 'done' };
 
 export function startBisection(size: number): Bisection {
   return { size, green: 0, greenSeen: false };
 }
 
-/** Nobody is blamed before their change was red twice, directly on top of a commit that was just seen green. */
-export function nextMove({ size, green, red, greenSeen }: Bisection): Move {
-  if (!red) return green === size ? { kind: 'done' } : { kind: 'test', position: size };
-  if (red.position - green > 1) return { kind: 'test', position: Math.floor((green + red.position) / 2) };
-  if (red.runs < 2) return { kind: 'test', position: red.position };
-  return greenSeen || red.position === 0 ? { kind: 'blame', position: red.position } : { kind: 'test', position: 0 };
+function matters({ size, green, red, greenSeen }: Bisection, position: number): boolean {
+  if (position === 0) return red !== undefined && (red.position === 0 || !greenSeen);
+  return position > green && position <= (red?.position ?? size);
 }
 
-/** Blame that falls on position 0 means that the base is red. */
+/**
+ * `running` are the positions under test. Nobody is blamed before their change was red often enough, directly on top of
+ * a commit that was just seen green.
+ */
+export function nextMove(state: Bisection, running: number[], policy: TestPolicy): Move {
+  const { size, green, red, greenSeen } = state;
+  if (!red && green === size) return { kind: 'done' };
+  const isProven = red && red.position - green <= 1 && red.runs >= policy.redsToBlame;
+  if (isProven && (greenSeen || red.position === 0)) return { kind: 'blame', position: red.position };
+
+  const kept = running.filter((position) => matters(state, position));
+  const stop = running.filter((position) => !matters(state, position));
+  if (!red) return { kind: 'test', stop, start: kept.includes(size) || kept.length >= policy.runs ? [] : [size] };
+  // Runs take about equally long, so a split that waits for the last one's results is a better split.
+  return { kind: 'test', stop, start: kept.length > 0 ? [] : split({ ...state, red }, policy) };
+}
+
+/** Evenly between green and red. Runs that are left over go to what blame will need in any case. */
+function split({ green, red, greenSeen }: Required<Bisection>, { runs, redsToBlame }: TestPolicy): number[] {
+  const gap = red.position - green;
+  const cuts = Math.max(0, Math.min(runs, gap - 1));
+  const between = Array.from({ length: cuts }, (_, cut) => green + Math.floor((gap * (cut + 1)) / (cuts + 1)));
+  const again = Array<number>(Math.max(0, redsToBlame - red.runs)).fill(red.position);
+  const base = greenSeen || red.position === 0 ? [] : [0];
+  return [...between, ...again, ...base, ...between].slice(0, runs);
+}
+
+/** Results can come in any order. Blame that falls on position 0 means that the base is red. */
 export function afterTest(state: Bisection, position: number, passed: boolean): Bisection {
+  if (!matters(state, position)) return state;
   const { red, ...rest } = state;
   if (!passed) return { ...state, red: { position, runs: red?.position === position ? red.runs + 1 : 1 } };
   return { ...rest, green: position, greenSeen: true, ...(red && red.position > position && { red }) };

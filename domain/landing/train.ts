@@ -32,6 +32,14 @@ export interface Train {
   commits: StackedCommit[];
 }
 
+/** Position n is the commit with the first n issues, so position 0 is the base. */
+export const commitAt = ({ base, commits }: Train, position: number) => commits[position - 1]?.commit ?? base;
+
+/** The train from one position up to another, by default to its top. */
+export function partOf(train: Train, from: number, to?: number): Train {
+  return { ...train, base: commitAt(train, from), commits: train.commits.slice(from, to) };
+}
+
 /** One run of the test command. */
 export interface Trial {
   branch?: string;
@@ -39,6 +47,8 @@ export interface Trial {
   /** The target's tip, and the issues that `commit` adds to it. */
   base: string;
   issues: string[];
+  /** Runs that are under way together have different slots, from 0. */
+  slot?: number;
 }
 
 /** What the refinery finds when it looks at the queue and the target. */
@@ -48,7 +58,8 @@ export type Survey =
   | { kind: 'unknown_target'; branch?: string; commit: string }
   /** No test command is set, or an empty one. */
   | ({ kind: 'untested' } & Train)
-  | ({ kind: 'train' } & Train)
+  /** `beside` are trains to the branches of other pull requests, which can be tested at the same time. */
+  | ({ kind: 'train'; beside?: Train[] } & Train)
   /** `untried` are the issues that have not been tried on this red target yet. */
   | ({ kind: 'red_target'; untried: string[] } & Train);
 

@@ -1,6 +1,6 @@
 // The merge queue. Its table keeps the names that 0.1.0 gave it, for a worker of that release that is still running.
 import type { QueueEntry } from '../../domain/issues/issue.js';
-import type { StackedCommit } from '../../domain/landing/train.js';
+import type { Train } from '../../domain/landing/train.js';
 import type { Ledger } from '../ledger.js';
 import { wake } from '../outbox.js';
 import { column, table, type RowOf } from '../table.js';
@@ -42,11 +42,14 @@ export const setTriedOnRed = (ledger: Ledger, issue: string, red_on: string) =>
 
 export const forgetTries = (ledger: Ledger) => tickets.update(ledger, {}, { obstacle: null, red_on: null });
 
-export function markBatch(ledger: Ledger, commits: StackedCommit[]): void {
+/** The issues of each train get its top commit as their batch, and all others none. */
+export function markBatches(ledger: Ledger, trains: Train[]): void {
+  const batches = trains.flatMap(({ commits }) => commits.map(({ id }) => [id, commits.at(-1)!.commit] as const));
   ledger.run(
-    `UPDATE tickets SET batch = iif(issue IN (SELECT value FROM json_each(:issues)), :batch, NULL)
-     WHERE project = :project`,
-    { issues: commits.map(({ id }) => id), batch: commits.at(-1)!.commit },
+    'UPDATE tickets SET batch = (SELECT value FROM json_each(:batches) WHERE key = issue) WHERE project = :project',
+    {
+      batches: Object.fromEntries(batches),
+    },
   );
 }
 
