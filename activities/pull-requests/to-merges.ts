@@ -78,9 +78,11 @@ export function toMerges(services: Services, base: string): Destination {
     },
 
     async recover(commits) {
-      for (const { id } of commits) {
+      for (const { id, commit } of commits) {
         const found = await (await forgeOf(context)).read(stateOf(ledger, id).pullRequest!.forge!.number);
-        if (found?.state === 'merged') recordMerge(ledger, id, found.mergeCommit ?? found.head);
+        if (found?.state !== 'merged') continue;
+        await followBase(services, base, id, commit, found.mergeCommit);
+        recordMerge(ledger, id, found.mergeCommit ?? found.head);
       }
     },
   };
