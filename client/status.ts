@@ -3,7 +3,7 @@ import { isOnline } from '../domain/agents/hosts.js';
 import { messageOf } from '../domain/errors.js';
 import { isActive } from '../domain/holds.js';
 import { personStages } from '../domain/issues/issue.js';
-import { askOfPerson, emergencyWait, PAUSED } from '../domain/issues/waiting.js';
+import { askOfPerson, emergencyWait, PAUSED, type HiveState } from '../domain/issues/waiting.js';
 import { whyAllIsReviewed } from '../domain/settings.js';
 import { count, firstLine, listSome, shorten } from '../domain/text.js';
 import { DAY, isoTime } from '../domain/time.js';
@@ -27,6 +27,8 @@ import { runningWorker } from '../workers/worker-record.js';
 import { runsAtWork } from './agents/at-work.js';
 import { capability, type ResultOf } from './capability.js';
 import { Hive, type HiveOptions } from './hive.js';
+import { flakyTests } from './landing/flaky.js';
+import { openPullRequests } from './landing/pull-requests.js';
 import { temporalOf } from './temporal-ui.js';
 
 const MOST_LISTED = 50;
@@ -54,6 +56,15 @@ function issuesThatWait(ledger: Ledger): string[] {
   return left > 0 ? [...texts, `${count(left, 'more issue')} wait for you. See \`hive list --todo\`.`] : texts;
 }
 
+function pullRequestsThatWait(ledger: Ledger, hive: HiveState): string[] {
+  const asking = openPullRequests(ledger, hive).filter(({ needs_person }) => needs_person);
+  const texts = asking
+    .slice(0, MOST_LISTED)
+    .map(({ id, title, waiting_for }) => `${id} "${shorten(title, 60)}": ${waiting_for}`);
+  const left = asking.length - MOST_LISTED;
+  return left > 0 ? [...texts, `${count(left, 'more pull request')} wait for people. See \`hive merges\`.`] : texts;
+}
+
 /** All that waits for a person, what stops the most first. `decisions` are the texts for single plans and issues. */
 function attention(context: ProjectContext, ledger: Ledger, decisions: string[]): string[] {
   const [hive, paused] = [hiveState(ledger, context), pausedIssueIds(ledger)];
@@ -67,6 +78,7 @@ function attention(context: ProjectContext, ledger: Ledger, decisions: string[])
     ...listHolds(ledger).map(({ person, reason }) => person && reason),
     ...listQueue(ledger).map(({ issue, overlap }) => overlap && `${issue}: ${overlap}`),
     ...decisions,
+    ...pullRequestsThatWait(ledger, hive),
     paused.length > 0 && `Paused: ${listSome(paused)}. \`hive resume ID\` goes on.`,
     context.settings.test_command === undefined &&
       `All finished work is held for review, because ${reviewsAll}. \`hive init\` finds one.`,
@@ -117,6 +129,8 @@ export const status = capability({}, (hive) => {
       seen_at: isoTime(host.seen_at),
     })),
     at_refinery: queueLength(ledger),
+    flaky_tests: flakyTests(ledger),
+    pull_requests: openPullRequests(ledger, hiveState(ledger, context)),
     landed: listEvents(ledger, { type: 'finalized', last: 5 }).map(({ issue, data, at }) => {
       return { id: issue!, title: titleOf(issue)!, commit: data.commit, at: isoTime(at) };
     }),

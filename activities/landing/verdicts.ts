@@ -27,7 +27,13 @@ async function runTrial(
   const { branch = context.target, commit, issues } = trial;
   const { failure, durationMs } = await repository.test(trial, signal);
   liftExpiredHold(ledger, branchHoldKey('set-up', branch, context.target));
-  const tested = { commit, passed: !failure, issues, duration_ms: durationMs };
+  const tested = {
+    commit,
+    command: greenMark(context, '').slice(0, 8),
+    passed: !failure,
+    issues,
+    duration_ms: durationMs,
+  };
   const evidence = record(ledger, 'tested', tested, { detail: failure });
   return failure ? { kind: 'red', evidence } : { kind: 'green', mark: greenMark(context, commit) };
 }

@@ -15,6 +15,8 @@ import { inWorktree } from './worktrees.js';
 
 export const REFINERY_WORKTREE = 'refinery';
 
+const worktreeFor = (slot = 0) => (slot === 0 ? REFINERY_WORKTREE : `${REFINERY_WORKTREE}-${slot + 1}`);
+
 export interface TestRun {
   /** The end of the output, if the tests failed. */
   failure?: string;

@@ -6,7 +6,7 @@ import type { Status as IssueStatus } from '../../../domain/issues/issue.js';
 import { count, shorten } from '../../../domain/text.js';
 import { formatDuration } from '../../../domain/time.js';
 import { paint } from '../terminal.js';
-import { clock, columns, lines, section, since, spendText, statusText } from './layout.js';
+import { clock, columns, indent, lines, section, since, spendText, statusText } from './layout.js';
 
 export function countsLine({ counts }: Status): string {
   const some = Object.entries(counts).filter(([, issues]) => issues > 0);
@@ -33,6 +33,16 @@ export const needsYou = ({ attention }: Status) =>
     attention.map((text) => `${paint('yellow', '!')} ${text}`),
   );
 
+function flakyLines({ flaky_tests: flaky }: Status): string[] {
+  if (!flaky) return [];
+  const { failures, runs, rate, reds_to_blame, commit, output } = flaky;
+  return [
+    `${failures} of the last ${count(runs, 'run')} on commits that pass have failed (${Math.round(100 * rate)}%), so it takes ${reds_to_blame} red runs to blame a change.`,
+    `The latest, on ${commit.slice(0, 8)}:`,
+    indent(output.split('\n').slice(-8).join('\n')),
+  ];
+}
+
 export function statusPage(status: Status): string {
   if (status.ledger_lost)
     return lines(
@@ -51,6 +61,15 @@ export function statusPage(status: Status): string {
       ...status.waiting.map(({ reason }) => reason),
       ...(status.at_refinery ? [`${count(status.at_refinery, 'issue')} at the refinery.`] : []),
     ]),
+    section(
+      'Pull requests',
+      columns(
+        status.pull_requests
+          .filter(({ needs_person }) => !needs_person)
+          .map(({ id, pull_request, waiting_for }) => [id, pull_request?.url ?? '-', waiting_for]),
+      ),
+    ),
+    section('Flaky tests', flakyLines(status)),
     section(
       'Hosts',
       columns(
