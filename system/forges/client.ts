@@ -8,23 +8,23 @@ import type { Tracker } from './tracker.js';
 
 /** Its writes need not be safe to repeat: `pull-requests.ts` looks before each. */
 export interface PullsClient extends Omit<Forge, 'kind' | 'login' | 'mayWrite' | 'open' | 'comment' | 'merge'> {
-  findOpen(branch: string): Promise<ForgePullRequest | undefined>;
-  create(proposal: Proposal): Promise<ForgePullRequest>;
+  findOpen: (branch: string) => Promise<ForgePullRequest | undefined>;
+  create: (proposal: Proposal) => Promise<ForgePullRequest>;
   /** At least the remarks that `post` makes. */
-  comments(number: number): Promise<Remark[]>;
-  post(number: number, text: string): Promise<unknown>;
+  comments: (number: number) => Promise<Remark[]>;
+  post: (number: number, text: string) => Promise<unknown>;
   /** Nothing if the forge says that it has merged it. */
   merge(number: number, how: Parameters<Forge['merge']>[1]): Promise<MergeResult | undefined>;
 }
 
 export interface TicketsClient extends Pick<Tracker, 'hasLabel' | 'changedSince' | 'close'> {
   /** May give more than those with the label. */
-  listOpen(label?: string): Promise<TicketSummary[]>;
+  listOpen: (label?: string) => Promise<TicketSummary[]>;
   /** `labelled` is every time that a label was put on, oldest first. */
-  read(number: number): Promise<Ticket | undefined>;
-  comments(number: number): Promise<Remark[]>;
-  post(number: number, text: string): Promise<unknown>;
-  edit(number: number, comment: string, text: string): Promise<unknown>;
+  read: (number: number) => Promise<Ticket | undefined>;
+  comments: (number: number) => Promise<Remark[]>;
+  post: (number: number, text: string) => Promise<unknown>;
+  edit: (number: number, comment: string, text: string) => Promise<unknown>;
 }
 
 export interface Client {
