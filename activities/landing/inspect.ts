@@ -1,7 +1,6 @@
 // Looks at work the moment that it is finished or mended, so that a person is asked at once.
 import type { Issue } from '../../domain/issues/issue.js';
 import type { StageResult } from '../../domain/issues/moves.js';
-import { treeStore } from '../../system/git/trees.js';
 import { concernsAbout } from '../../system/guard.js';
 import type { Services } from '../services.js';
 
@@ -14,12 +13,13 @@ export interface Inspection {
 }
 
 export async function inspect(
-  { context, repository, trees = treeStore(context.root) }: Services,
+  { context, repository }: Services,
   issue: Issue,
   result: StageResult,
 ): Promise<Inspection> {
   const work = (result.kind === 'worked' || result.kind === 'mended') && result.work;
   if (!work) return {};
+  const { trees } = repository;
   const { work: earlier, problem } = issue.progress;
   const unmended = result.kind === 'mended' ? await trees.carryOver(earlier!, work.base) : undefined;
   const concerns = await concernsAbout(trees, context.settings, work, problem?.kind === 'red' ? unmended : undefined);

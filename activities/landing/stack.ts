@@ -9,7 +9,7 @@ import { moveClaimed } from '../../ledger/issues/moves.js';
 import { setOverlap } from '../../ledger/landing/queue.js';
 import type { Ledger } from '../../ledger/ledger.js';
 import type { Change } from '../../system/git/checkout.js';
-import { touched } from '../../system/globs.js';
+import { protectedConcerns } from '../../system/guard.js';
 import { brokenDirective } from '../queen/directives.js';
 import type { Services } from '../services.js';
 
@@ -28,9 +28,9 @@ function objectionTo({ context, ledger }: Services, issue: Issue, changes: Chang
   const broken = brokenDirective(ledger, { agent, role: issue.role }, files);
   if (broken) return { kind: 'sent_back', problem: { kind: 'forbidden', reason: broken.reason } };
   if (approved === work?.commit) return undefined;
-  const guarded = touched(files, context.settings.protected_paths);
-  if (guarded.length > 0) return { kind: 'needs_review', reason: `It changes ${listSome(guarded)} (protected_paths).` };
-  // The settings may have changed since it was queued.
+  // Since it was queued the settings may have changed, or the target may have moved one of its files.
+  const [reason] = protectedConcerns(files, context.settings);
+  if (reason) return { kind: 'needs_review', reason };
   const why = whyAllIsReviewed(context.settings);
   return why ? { kind: 'needs_review', reason: `It needs a review, because ${why}.` } : undefined;
 }

@@ -4,6 +4,7 @@ import { abilities, versionWarning } from '../../domain/agents/abilities.js';
 import type { Agent } from '../../domain/agents/agent.js';
 import { HiveError, messageOf } from '../../domain/errors.js';
 import { flag } from '../../domain/fields.js';
+import { guardedText } from '../../domain/guard/wording.js';
 import { usesForge } from '../../domain/settings.js';
 import { firstLine } from '../../domain/text.js';
 import { isoTime } from '../../domain/time.js';
@@ -21,6 +22,7 @@ import { findTemporal, provideTemporal } from '../../workers/temporal/program.js
 import { runningWorker } from '../../workers/worker-record.js';
 import { capability } from '../capability.js';
 import type { Hive } from '../hive.js';
+import { listGuarded } from '../landing/guard.js';
 
 export interface Check {
   name: string;
@@ -111,6 +113,11 @@ function checkHolds({ ledger }: Hive, fix?: boolean): Finding {
     : warning(`${reasons.join(' ')} Once mended, \`hive doctor --fix\` tries again.`);
 }
 
+async function checkGuard({ root, settings, target }: ProjectContext): Promise<Finding> {
+  if (!settings.guard_tests) return ok('off: work may weaken the tests unseen');
+  return ok(guardedText(await listGuarded(root, settings, target)));
+}
+
 function checksFor(
   hive: Hive,
   context: ProjectContext,
@@ -125,6 +132,7 @@ function checksFor(
     settings: () => unless(hive.readConfig().warnings.join(' '), 'valid', warning),
     repository: () => unless(repositoryProblem(context), `work lands on ${context.target}`),
     tests: () => (tests ? ok(tests) : warning(`${untested} Set it in .hive.toml.`)),
+    guard: () => checkGuard(context),
     ...Object.fromEntries(
       activeAgents(context).map((agent) => [`agent ${agent.id}`, () => checkAgent(context, agent, hive.env)]),
     ),

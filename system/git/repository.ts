@@ -10,6 +10,7 @@ import { findWorktree } from './pool.js';
 import { stacker, type Stacker } from './stack.js';
 import { filesInTheWay, moveTarget, targetTip } from './target.js';
 import { forgetSetUp, runTests, type TestRun } from './test-run.js';
+import { treeStore, type TreeStore } from './trees.js';
 import { inWorktree, openWorktree, retireWorktrees } from './worktrees.js';
 
 /** A branch that work lands on. With `push_remote` it is the remote's. */
@@ -30,6 +31,7 @@ export interface Repository {
   test(trial: Trial, signal: AbortSignal): Promise<TestRun>;
   forgetSetUp(): void;
   diff(work: Work, characters: number): Promise<string>;
+  trees: TreeStore;
   hasWorktree(name: string): boolean;
   /** Frees all of an issue's worktrees. Anything beyond what has landed stays on a ref. */
   retireWorktrees(issue: string, landed?: { name: string; commit: string }): Promise<void>;
@@ -53,6 +55,7 @@ export function openRepository(context: ProjectContext): Repository {
     test: (trial, signal) => runTests(context, trial, signal),
     forgetSetUp: () => forgetSetUp(context),
     diff: (work, characters) => diffOf(context, work, characters),
+    trees: treeStore(context.root),
     hasWorktree: (name) => findWorktree(context, name) !== undefined,
     retireWorktrees: (issue, landed) => retireWorktrees(context, issue, () => true, landed),
   };

@@ -24,6 +24,7 @@ test('what init writes passes doctor', async () => {
   const { checks } = await shop.hive('doctor');
   expect(checks.filter(({ status }) => status !== 'ok')).toEqual([]);
   expect(checks.map(({ detail }) => detail).join()).toContain('Claude Code');
+  expect(checks.find(({ name }) => name === 'guard').detail).toContain('the script "test" in package.json');
 });
 
 test.each(['claude', 'codex'])(

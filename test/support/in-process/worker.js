@@ -55,7 +55,7 @@ async function work(location, { held, env, say }, parts, stop, onReady) {
   const leaveIfIdle = () => !getProject(ledger).dispatching && isQuiet(ledger, context) && stop.abort();
   try {
     await endLeftovers(context, ledger);
-    await serve({ context, ledger, repository, trees: repository.trees }, temporal, {
+    await serve({ context, ledger, repository }, temporal, {
       ...{ name: randomUUID(), held, execute, signal, say },
       onReady() {
         writeJson(workerPath(location, 'worker.json'), { ...record, state: 'ready', temporal: temporal.endpoint });
