@@ -48,9 +48,7 @@ function troubleInSettings(hive: Hive): string[] {
 /** All that `hive status` warns of, and that is no issue's or plan's own. */
 async function notices(hive: Hive): Promise<string[]> {
   const { warnings, waiting, hosts } = await status(hive);
-  const ofHosts = hosts.flatMap(({ id, online, resting }) =>
-    !online ? [`The host ${id} is gone.`] : resting ? [`The host ${id} rests: ${resting}`] : [],
-  );
+  const ofHosts = hosts.flatMap(({ id, resting }) => (resting ? [`The host ${id} rests: ${resting}`] : []));
   return [...troubleInSettings(hive), ...warnings, ...waiting.map(({ reason }) => reason), ...ofHosts];
 }
 

@@ -1,5 +1,5 @@
 // All that the page can ask for. The browser's code takes its types from here.
-import { timeline } from '../../client/agents/timeline.js';
+import { readBatchOutput, timeline } from '../../client/agents/timeline.js';
 import { changeStamp } from '../../client/changes.js';
 import * as hive from '../../client/index.js';
 import { lastReport, listNeeds, showCase } from '../../client/issues/needs.js';
@@ -17,6 +17,7 @@ export const reads = {
   listSwarms: hive.listSwarms,
   metrics: hive.metrics,
   readArtifact: hive.readArtifact,
+  readBatchOutput,
   readOutput: hive.readOutput,
   readSwarmLog,
   reviewIssue: hive.reviewIssue,
@@ -28,6 +29,8 @@ export const reads = {
 
 /** By POST. */
 export const actions = {
+  addDependency: hive.addDependency,
+  answerPlan: hive.answerPlan,
   approvePlan: hive.approvePlan,
   cancelIssue: hive.cancelIssue,
   createIssue: hive.createIssue,
@@ -38,9 +41,12 @@ export const actions = {
   pause: hive.pause,
   rejectIssue: hive.rejectIssue,
   rejectPlan: hive.rejectPlan,
+  removeDependency: hive.removeDependency,
   report: hive.report,
   resume: hive.resume,
   retryIssue: hive.retryIssue,
+  retryPlan: hive.retryPlan,
   start: hive.start,
   tell: hive.tell,
+  updateIssue: hive.updateIssue,
 };

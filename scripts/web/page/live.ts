@@ -1,4 +1,5 @@
 // Keeps the page current. It polls one cheap stamp, where a stream for each tab would use up the browser's connections.
+import { createContext } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
 import type { InputOf } from '../../../client/capability.js';
 import { messageOf } from '../../../domain/errors.js';
@@ -6,7 +7,9 @@ import { post, readJson, type Actions, type Read, type Reads } from './api.js';
 import { store } from './store.js';
 
 const POLL_MS = 700;
-/** Settings, and the ages that are shown, change without the ledger. */
+/** A server that is suspended keeps its port, and never refuses. */
+const SILENCE_MS = 20_000;
+/** The ages that are shown change without the ledger. */
 const STALEST_MS = 15_000;
 
 const version = store(0);
@@ -15,10 +18,14 @@ const refresh = () => version.set(version.get() + 1);
 /** Why the server cannot be reached, while it cannot. */
 export const outage = store<string | undefined>(undefined);
 
+/** The hive's status for every view, or nothing while it is not known. */
+export const KnownStatus = createContext<Read<'status'> | undefined>(undefined);
+
 export async function followChanges(): Promise<never> {
   for (let last = ''; ; await new Promise((resolve) => setTimeout(resolve, POLL_MS))) {
     try {
-      const stamp = `${await readJson('changeStamp', '{}')} ${Math.floor(Date.now() / STALEST_MS)}`;
+      const answer = await readJson('changeStamp', '{}', AbortSignal.timeout(SILENCE_MS));
+      const stamp = `${answer} ${Math.floor(Date.now() / STALEST_MS)}`;
       if (stamp !== last) refresh();
       last = stamp;
       outage.set(undefined);

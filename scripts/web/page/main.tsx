@@ -1,11 +1,11 @@
 import { render } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
-import type { Read } from './api.js';
 import { KeyHelp, onKey } from './keys.js';
-import { followChanges, outage, useLive } from './live.js';
+import { followChanges, KnownStatus, outage, useLive } from './live.js';
 import { Toast } from './parts/actions.js';
-import { Problem } from './parts/basics.js';
 import { TopBar } from './parts/top-bar.js';
+import { Warnings } from './parts/warnings.js';
+import { useScrollPlace } from './place.js';
 import { route } from './route.js';
 import { restoreTheme } from './theme.js';
 import { IssueView } from './views/issue.js';
@@ -17,7 +17,7 @@ import { SwarmView } from './views/swarm.js';
 import { SwarmsView } from './views/swarms.js';
 import { TimelineView } from './views/timeline.js';
 
-function View({ view, id, status }: { view: string; id?: string; status?: Read<'status'> }) {
+function View({ view, id }: { view: string; id?: string }) {
   switch (view) {
     case 'issues':
       return id ? <IssueView id={id} /> : <IssuesView />;
@@ -32,29 +32,33 @@ function View({ view, id, status }: { view: string; id?: string; status?: Read<'
     case 'new':
       return <NewView />;
     default:
-      return <Overview status={status} />;
+      return <Overview />;
   }
 }
 
 function Page() {
-  const { view, id } = route.use();
-  const status = useLive('status', {}).data;
+  const { view, id, step } = route.use();
+  const [status, needs] = [useLive('status', {}), useLive('listNeeds', { limit: 0 })];
+  const trouble = outage.use() ?? status.error ?? needs.error;
+  const notices = trouble ? [] : (needs.data?.notices ?? []);
   const main = useRef<HTMLElement>(null);
-  // A new view is read from its top, and the keyboard goes on from there too.
+  useScrollPlace('page', () => [document.documentElement, main.current!]);
+  // The keyboard goes on from the top of a new view.
   useLayoutEffect(() => {
-    scrollTo(0, 0);
     (main.current!.querySelector<HTMLElement>('[data-first]') ?? main.current!).focus({ preventScroll: true });
-  }, [view, id]);
+  }, [step]);
   return (
-    <>
-      <TopBar status={status} />
+    <KnownStatus.Provider value={trouble ? undefined : status.data}>
+      <TopBar project={status.data} needs={needs.data?.total} isWarned={notices.length > 0} />
       <main ref={main} tabIndex={-1}>
-        <Problem text={outage.use()} />
-        <View key={`${view}/${id}`} view={view} id={id} status={status} />
+        <View key={step} view={view} id={id} />
       </main>
-      <Toast />
+      <footer>
+        <Toast />
+        <Warnings trouble={trouble} notices={notices} />
+      </footer>
       <KeyHelp />
-    </>
+    </KnownStatus.Provider>
   );
 }
 

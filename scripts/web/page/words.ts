@@ -1,5 +1,5 @@
 // How figures, times and states are written on the page.
-import type { Status } from '../../../domain/issues/issue.js';
+import { priorityNames, type Status } from '../../../domain/issues/issue.js';
 import { DAY, HOUR, MINUTE } from '../../../domain/time.js';
 
 export type Tone = 'quiet' | 'busy' | 'asks' | 'held' | 'bad' | 'good' | 'gone';
@@ -17,7 +17,17 @@ export const statusLooks: Record<Status, { label: string; tone: Tone }> = {
 const endings: Partial<Record<Tone, string[]>> = {
   good: ['success', 'answered', 'merged', 'pass', 'operational', 'filed', 'done', 'finished'],
   bad: ['failure', 'failed', 'crashed', 'halted', 'rejected', 'fail', 'crisis'],
-  asks: ['blocked', 'escalate', 'needs_human', 'degraded', 'question', 'proposed', 'paused'],
+  asks: [
+    'blocked',
+    'escalate',
+    'needs_human',
+    'degraded',
+    'question',
+    'proposed',
+    'paused',
+    'hive paused',
+    'no worker',
+  ],
   busy: ['running', 'working', 'testing', 'landing', 'mending', 'scouting', 'drafting', 'voting'],
 };
 
@@ -25,6 +35,8 @@ const endings: Partial<Record<Tone, string[]>> = {
 export function toneOf(word: string): Tone {
   return (Object.keys(endings) as Tone[]).find((tone) => endings[tone]!.includes(word)) ?? 'quiet';
 }
+
+export const priorityText = (priority: number) => priorityNames[priority] ?? String(priority);
 
 export const dollars = (amount: number) => amount.toLocaleString('en-US', { style: 'currency', currency: 'USD' });
 export const compact = (number: number) => number.toLocaleString('en-US', { notation: 'compact' });
@@ -39,3 +51,10 @@ export function ago(time: string, now: number): string {
 }
 
 export const issueLink = (id: string) => `#/issues/${encodeURIComponent(id)}`;
+export const swarmLink = (id: string) => `#/swarms/${encodeURIComponent(id)}`;
+
+export const matchesSearch = ({ id, title }: { id: string; title: string }, search: string) =>
+  search
+    .toLowerCase()
+    .split(/\s+/)
+    .every((word) => `${id} ${title}`.toLowerCase().includes(word));

@@ -47,3 +47,24 @@ export const press = (within, name) => within.getByRole('button', { name, exact:
 export const goTo = (page, view) => page.getByRole('navigation').getByRole('link', { name: view }).click();
 export const sees = (within, text) => within.getByText(text).first().waitFor();
 export const fitsItsWindow = (page) => page.evaluate('document.documentElement.scrollWidth <= innerWidth');
+
+/** Answers the page's next question, and gives its words. */
+export const answers = (page, how) =>
+  new Promise((resolve) => page.once('dialog', (question) => resolve(question[how]().then(() => question.message()))));
+
+/** Whether all of it is in the window, without scrolling. */
+export async function isInView(locator) {
+  const [{ x, y, width, height }, window] = [await locator.boundingBox(), locator.page().viewportSize()];
+  return x >= 0 && y >= 0 && x + width <= window.width + 1 && y + height <= window.height + 1;
+}
+
+/** The page hears of no change until the function that this gives is called, like a tab that has fallen asleep. */
+export async function fallBehind(page) {
+  let wake;
+  const woken = new Promise((resolve) => (wake = resolve));
+  const asleep = new Promise((resolve) => {
+    void page.route('**/api/changeStamp*', (route) => (resolve(), woken.then(() => route.continue())));
+  });
+  await asleep;
+  return wake;
+}

@@ -73,6 +73,8 @@ test('bad input is refused with its reason, and the page goes on', async () => {
   expect(await file(' '.repeat(3_000_000))).toMatchObject(refusal(413, '2 MB'));
   for (const path of ['/api/constructor', '/../package.json', '//']) expect((await ask(server, path)).status).toBe(404);
   expect((await file(body)).status).toBe(200);
+  expect((await file('{"title": "Once", "request_id": "r"}')).status).toBe(200);
+  expect(await file('{"title": "Twice", "request_id": "r"}')).toMatchObject(refusal(400, 'with other contents'));
 
   const [taken, wrong] = await Promise.all(
     [server.port, 'http'].map((port) => shop.cli(['web', '--no-open', '--port', port])),

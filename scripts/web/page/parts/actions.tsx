@@ -1,10 +1,17 @@
 // Buttons and boxes that change the hive.
-import { useState } from 'preact/hooks';
+import { createContext } from 'preact';
+import { useContext, useState } from 'preact/hooks';
 import { messageOf } from '../../../../domain/errors.js';
 import { store, useDraft } from '../store.js';
 import { Problem, Prose, type Parent } from './basics.js';
 
 const TOAST_MS = 5000;
+
+/** True around buttons that would act on something other than what is shown. Words can still be typed and copied. */
+export const Disarmed = createContext(false);
+
+/** By the second click of a double one, the button may mean something else. */
+const isRepeat = ({ detail: clicks }: MouseEvent) => clicks > 1;
 
 const toast = store<{ text: string; failed?: boolean } | undefined>(undefined);
 
@@ -56,10 +63,9 @@ interface ButtonProps extends Parent {
 
 export function ActionButton({ look, does, children }: ButtonProps) {
   const { busy, perform } = useAction((text) => announce({ text, failed: true }));
-  // By the second click of a double one, the next card may have moved up under the pointer.
-  const press = ({ detail: clicks }: MouseEvent) => clicks < 2 && perform(does);
+  const press = (click: MouseEvent) => isRepeat(click) || perform(does);
   return (
-    <button type="button" class={look} aria-busy={busy} onClick={press}>
+    <button type="button" class={look} aria-busy={busy} disabled={useContext(Disarmed)} onClick={press}>
       {children}
     </button>
   );
@@ -80,9 +86,12 @@ interface ReplyProps extends Parent {
 export function Reply({ name, label, button, primary = true, optional, send, children }: ReplyProps) {
   const [text, setText] = useDraft(name, '');
   const { busy, error, perform } = useAction();
+  const isDisarmed = useContext(Disarmed);
   function submit(event: Event): void {
     event.preventDefault();
+    if (isDisarmed) return;
     perform(async () => {
+      if (!optional && !text.trim()) throw new Error('Write something first.');
       const done = await send(text.trim());
       setText('');
       return done;
@@ -99,7 +108,12 @@ export function Reply({ name, label, button, primary = true, optional, send, chi
         onInput={(event) => setText(event.currentTarget.value)}
       />
       <div class="buttons">
-        <button class={primary ? 'primary' : undefined} aria-busy={busy}>
+        <button
+          class={primary ? 'primary' : undefined}
+          aria-busy={busy}
+          disabled={isDisarmed}
+          onClick={(click) => isRepeat(click) && click.preventDefault()}
+        >
           {button}
         </button>
         {children}
@@ -107,4 +121,10 @@ export function Reply({ name, label, button, primary = true, optional, send, chi
       <Problem text={error} />
     </form>
   );
+}
+
+/** Asks first if there is anything unsent. `unsent` has its names, with false for what there is none of. */
+export function mayDrop(action: string, ...unsent: (string | false)[]): boolean {
+  const named = unsent.filter(Boolean).join(' and ');
+  return !named || confirm(`${action}, and drop ${named}?`);
 }

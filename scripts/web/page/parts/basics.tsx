@@ -1,9 +1,11 @@
 // The small pieces that every view is made of. All text goes in as children, which are never read as HTML.
 import type { ComponentChildren } from 'preact';
-import { useLayoutEffect, useRef, useState } from 'preact/hooks';
+import { useId, useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { Status } from '../../../../domain/issues/issue.js';
 import { printable } from '../../../../domain/text.js';
 import { outage, useClock, type Loaded } from '../live.js';
+import { usePlace } from '../place.js';
+import { useSteady } from '../steady.js';
 import { ago, issueLink, statusLooks, toneOf, type Tone } from '../words.js';
 
 export interface Parent {
@@ -62,7 +64,7 @@ export function Panel({ title, aside, children }: Parent & { title: string; asid
 
 export const Empty = ({ children }: Parent) => <p class="empty">{children}</p>;
 
-/** What was read, once it is there. An outage is told once, at the top, and not by every part. */
+/** What was read, once it is there. An outage is told once, and not by every part. */
 export function When<Data>({
   loaded,
   children,
@@ -111,11 +113,31 @@ export function Fold({ summary, open = false, children }: Parent & { summary: Co
   );
 }
 
-/** The first `step` items, and a button that shows as many more. */
-export function useSome<Item>(items: Item[], step: number): [Item[], ComponentChildren] {
-  const [most, setMost] = useState(step);
+/** The first `step` items, and a button that shows as many more. With a `place`, Back shows as many as there were. */
+export function useSome<Item>(items: Item[], step: number, place?: string): [Item[], ComponentChildren] {
+  const unnamed = useId();
+  const [most, setMost] = usePlace(place ?? unnamed, step);
   const more = items.length > most && <More left={items.length - most} onClick={() => setMost(most + step)} />;
   return [items.slice(0, most), more];
+}
+
+interface RowsProps<Item> {
+  items: Item[];
+  look?: string;
+  children: (item: Item) => ComponentChildren;
+}
+
+/** A list that keeps its order while the pointer is on it. */
+export function Rows<Item extends { id: string | number }>({ items, look = '', children }: RowsProps<Item>) {
+  const [isPointedAt, setPointedAt] = useState(false);
+  const [shown] = useSteady(items, ({ id }) => id, isPointedAt);
+  return (
+    <ul class={`rows ${look}`} onPointerEnter={() => setPointedAt(true)} onPointerLeave={() => setPointedAt(false)}>
+      {shown.map((item) => (
+        <li key={item.id}>{children(item)}</li>
+      ))}
+    </ul>
+  );
 }
 
 export function More({ left, onClick }: { left: number; onClick: () => void }) {

@@ -4,12 +4,13 @@ import { count } from '../../../../domain/text.js';
 import { placeOf, useComments, type Comment } from '../comments.js';
 import { useRead } from '../live.js';
 import { parsePatch, type FilePatch, type Line } from '../patch.js';
-import { Empty, Fold, useSome, When } from './basics.js';
+import { Ago, Choice, Empty, Fold, Prose, useSome, When } from './basics.js';
 import type { Case } from './decision.js';
 
 const LINES_AT_ONCE = 500;
 const FILES_AT_ONCE = 50;
 const OPEN_FILES = 8;
+const RANGES = ['All changes', 'Since your review'] as const;
 const SIGNS = { added: '+', removed: '−', same: '', note: '' };
 
 /** Characters that hide or reorder code are spelled out, since the reader is about to vouch for it. */
@@ -148,28 +149,90 @@ export function Files({ issue, patch, readOnly }: { issue: Case; patch: string; 
         );
       })}
       {more}
-      {canComment && (
-        <p class="hint">
-          {count(files.length, 'file')}. Click a line's number to comment. Comments go back with a rejection.
-        </p>
+    </div>
+  );
+}
+
+interface PatchProps {
+  issue: Case;
+  path?: string;
+  since_review: boolean;
+}
+
+/** The files that did not fit. Each is read by itself when it is opened. */
+function Omitted({ paths, ...whole }: PatchProps & { paths: string[] }) {
+  const [shown, more] = useSome(paths, FILES_AT_ONCE);
+  return (
+    <section class="stack" aria-label="Files left out">
+      <p class="notice asks">
+        This change is too large to show at once. Open the other {count(paths.length, 'file')} one by one.
+      </p>
+      {shown.map((path) => (
+        <Fold key={path} summary={<code class="path">{revealed(path)}</code>}>
+          <Patch {...whole} path={path} />
+        </Fold>
+      ))}
+      {more}
+    </section>
+  );
+}
+
+function Patch(props: PatchProps) {
+  const { issue, path, since_review } = props;
+  return (
+    <When loaded={useRead('reviewIssue', { id: issue.id, path, since_review }, undefined)}>
+      {({ diff, omitted_files, work_commit }) => {
+        if (work_commit !== issue.work_commit) return <Empty>Newer work has taken the place of this.</Empty>;
+        const isCut = omitted_files.length > 0;
+        // The file at which it was cut is among those left out.
+        const patch = isCut && path === undefined ? diff.slice(0, diff.lastIndexOf('\ndiff --git ') + 1) : diff;
+        const hasFiles = !isCut || patch.includes('\ndiff --git ');
+        return (
+          <>
+            {/* The removed lines of a diff between two reviews have numbers that the agent could not place. */}
+            {hasFiles && <Files issue={issue} patch={patch} readOnly={since_review} />}
+            {isCut && path === undefined && <Omitted {...props} paths={omitted_files} />}
+            {isCut && path !== undefined && (
+              <p class="notice asks">
+                This is only the start of the file. <code>git show {work_commit}</code> has all of it.
+              </p>
+            )}
+          </>
+        );
+      }}
+    </When>
+  );
+}
+
+export function Diff({ issue }: { issue: Case }) {
+  const [range, setRange] = useState<(typeof RANGES)[number]>('All changes');
+  const isReview = issue.stage === 'review';
+  const canCompare = isReview && issue.reviews.some(({ commit }) => commit);
+  const since_review = canCompare && range === 'Since your review';
+  return (
+    <div class="stack">
+      {canCompare && <Choice label="Which changes" options={RANGES} value={range} onChange={setRange} />}
+      <Patch key={`${issue.work_commit} ${since_review}`} issue={issue} since_review={since_review} />
+      {isReview && !since_review && (
+        <p class="hint">Click a line's number to comment. Comments go back with a rejection.</p>
       )}
     </div>
   );
 }
 
-export function Diff({ issue }: { issue: Case }) {
+/** What was said each time that its work was sent back. */
+export function Reviews({ reviews }: Case) {
+  if (reviews.length === 0) return null;
   return (
-    <When loaded={useRead('reviewIssue', { id: issue.id }, issue.work_commit)}>
-      {({ diff, diff_truncated, work_commit }) => (
-        <>
-          {diff_truncated && (
-            <p class="notice asks">
-              This is only the start of a very large change. <code>git show {work_commit}</code> has all of it.
-            </p>
-          )}
-          <Files key={work_commit} issue={issue} patch={diff} />
-        </>
-      )}
-    </When>
+    <Fold summary={`You sent it back ${count(reviews.length, 'time')}`} open>
+      {reviews.map(({ commit, notes, at }) => (
+        <div class="sent">
+          <span class="meta">
+            <Ago time={at} /> {commit && <code>{commit.slice(0, 8)}</code>}
+          </span>
+          <Prose text={notes || 'With no notes.'} />
+        </div>
+      ))}
+    </Fold>
   );
 }

@@ -1,6 +1,8 @@
 import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
+import { count } from '../../../../domain/text.js';
 import type { Read } from '../api.js';
 import { BOX, layOut, type Layout } from '../layout.js';
+import { usePlace, useScrollPlace } from '../place.js';
 import { issueLink, statusLooks } from '../words.js';
 
 const MOST_DRAWN = 2000;
@@ -32,44 +34,67 @@ function useWidth() {
   return [frame, width] as const;
 }
 
-export function Graph({ issues }: { issues: Read<'issueGraph'> }) {
+interface GraphProps {
+  issues: Read<'issueGraph'>;
+  /** These two are of all issues, whether drawn or not. */
+  unmet: Map<string, string[]>;
+  chain: string[];
+}
+
+export function Graph({ issues, unmet, chain }: GraphProps) {
   const [frame, room] = useWidth();
-  const [chosenZoom, setZoom] = useState<number>();
+  const [chosenZoom, setZoom] = usePlace<number | undefined>('zoom', undefined);
+  useScrollPlace('graph', () => [frame.current!, frame.current!.firstElementChild!]);
   const [focus, setFocus] = useState<string>();
   const drawn = useMemo(() => issues.slice(-MOST_DRAWN), [issues]);
-  const layout = useMemo(() => layOut(drawn, room), [drawn, room]);
+  const layout = useMemo(
+    () =>
+      layOut(
+        drawn.map(({ id, after }) => ({ id, depends_on: after })),
+        room,
+      ),
+    [drawn, room],
+  );
   const { width, height, edges, boxes } = layout;
   const fitting = Math.min(1, room / width);
   const zoom = chosenZoom ?? Math.max(ZOOM.legible, fitting);
 
+  const placeInChain = new Map(chain.map((id, index) => [id, index]));
   const paths = useMemo(() => edges.map((edge) => <path d={pathOf(layout, edge)} />), [layout]);
   const nodes = useMemo(
     () =>
-      drawn.map(({ id, title, status, type }) => (
-        <a
-          key={id}
-          class={`node ${statusLooks[status].tone}`}
-          href={issueLink(id)}
-          title={title}
-          style={{
-            left: `${boxes.get(id)!.x}px`,
-            top: `${boxes.get(id)!.y}px`,
-            width: `${BOX.width}px`,
-            height: `${BOX.height}px`,
-          }}
-          onPointerEnter={() => setFocus(id)}
-          onPointerLeave={() => setFocus(undefined)}
-          onFocus={() => setFocus(id)}
-        >
-          <b>{title}</b>
-          <span>
-            {id} · {statusLooks[status].label}
-            {type === 'epic' && ' · epic'}
-          </span>
-        </a>
-      )),
+      drawn.map(({ id, title, status, type }) => {
+        const blockers = unmet.get(id) ?? [];
+        const hidden = blockers.filter((other) => !boxes.has(other)).length;
+        return (
+          <a
+            key={id}
+            class={`node ${statusLooks[status].tone} ${placeInChain.has(id) ? 'chain' : ''}`}
+            href={issueLink(id)}
+            title={title}
+            style={{
+              left: `${boxes.get(id)!.x}px`,
+              top: `${boxes.get(id)!.y}px`,
+              width: `${BOX.width}px`,
+              height: `${BOX.height}px`,
+            }}
+            onPointerEnter={() => setFocus(id)}
+            onPointerLeave={() => setFocus(undefined)}
+            onFocus={() => setFocus(id)}
+          >
+            <b>{title}</b>
+            <span>
+              {id} ·{' '}
+              {status === 'open' && blockers.length > 0 ? `waits for ${blockers.length}` : statusLooks[status].label}
+              {type === 'epic' && ' · epic'}
+            </span>
+            {hidden > 0 && <em>{count(hidden, 'hidden blocker')}</em>}
+          </a>
+        );
+      }),
     [layout],
   );
+  const chained = edges.filter(({ from, to }) => chain[placeInChain.get(from)! + 1] === to);
   const lit = edges.filter(({ from, to }) => from === focus || to === focus);
   const zoomTo = (next: number) => setZoom(Math.min(ZOOM.most, Math.max(ZOOM.least, next)));
 
@@ -83,6 +108,7 @@ export function Graph({ issues }: { issues: Read<'issueGraph'> }) {
           <div class="canvas" style={{ scale: String(zoom) }}>
             <svg width={width} height={height} aria-hidden="true">
               <g>{paths}</g>
+              <path class="chain" d={chained.map((edge) => pathOf(layout, edge)).join('')} />
               <path class="lit" d={lit.map((edge) => pathOf(layout, edge)).join('')} />
             </svg>
             <div>{room > 0 && nodes}</div>

@@ -1,7 +1,7 @@
-import { useEffect } from 'preact/hooks';
+import { useContext, useEffect } from 'preact/hooks';
 import { token, type Read } from '../api.js';
 import { showKeys, TABS } from '../keys.js';
-import { act, useLive } from '../live.js';
+import { act, KnownStatus } from '../live.js';
 import { route } from '../route.js';
 import { switchTheme } from '../theme.js';
 import { ActionButton } from './actions.js';
@@ -9,7 +9,10 @@ import { Badge } from './basics.js';
 
 type Status = Read<'status'>;
 
-function Switch({ dispatching, paused }: Status) {
+function Switch({ isWarned }: { isWarned: boolean }) {
+  const status = useContext(KnownStatus);
+  if (!status) return <Badge word="unknown" tone="bad" />;
+  const { dispatching, paused } = status;
   const [state, label, does] = !dispatching
     ? (['stopped', 'Start', () => act('start', {}).then(() => 'The hive has started.')] as const)
     : paused
@@ -17,23 +20,29 @@ function Switch({ dispatching, paused }: Status) {
       : (['running', 'Pause', () => act('pause', {}).then(() => 'Nothing new starts or lands.')] as const);
   return (
     <>
-      <Badge word={state} tone={state === 'running' ? 'good' : 'asks'} />
+      <Badge word={state} tone={state === 'running' && !isWarned ? 'good' : 'asks'} />
       <ActionButton does={does}>{label}</ActionButton>
     </>
   );
 }
 
-export function TopBar({ status }: { status?: Status }) {
+interface TopBarProps {
+  /** As it was last known. */
+  project?: Status;
+  needs?: number;
+  isWarned: boolean;
+}
+
+export function TopBar({ project, needs = 0, isWarned }: TopBarProps) {
   const { view } = route.use();
-  const needs = useLive('listNeeds', { limit: 0 }).data?.total ?? 0;
-  const name = status?.path.split('/').at(-1) ?? 'Hive';
+  const name = project?.path.split('/').at(-1) ?? 'Hive';
   useEffect(() => void (document.title = `${needs > 0 ? `(${needs}) ` : ''}${name} · Hive`), [needs, name]);
   return (
     <header class="top">
       <a class="brand" href="#/">
         <img src={`/icon.svg?token=${token}`} alt="" width={22} height={22} />
         <b>{name}</b>
-        <span class="id">{status?.target_branch}</span>
+        <span class="id">{project?.target_branch}</span>
       </a>
       <nav aria-label="Views">
         {TABS.map(([tab, label]) => (
@@ -43,7 +52,7 @@ export function TopBar({ status }: { status?: Status }) {
         ))}
       </nav>
       <div class="tools">
-        {status && <Switch {...status} />}
+        {project && <Switch isWarned={isWarned} />}
         <a class="button primary" href="#/new">
           New
         </a>

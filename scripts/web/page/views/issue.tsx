@@ -1,19 +1,25 @@
 import type { ComponentChildren } from 'preact';
-import { hasEnded, priorityNames } from '../../../../domain/issues/issue.js';
-import { useLive } from '../live.js';
+import { useRef, useState } from 'preact/hooks';
+import { hasEnded, waitsForPerson } from '../../../../domain/issues/issue.js';
+import { outage, useLive } from '../live.js';
+import { Disarmed } from '../parts/actions.js';
 import { Attempts, LastTest } from '../parts/attempts.js';
-import { Ago, Badge, Empty, IssueLink, Log, Panel, Prose, StatusBadge, useSome, When } from '../parts/basics.js';
-import { Decision, type Case } from '../parts/decision.js';
-import { Diff } from '../parts/diff.js';
+import { Ago, Badge, Empty, IssueLink, Log, Panel, Prose, Rows, StatusBadge, useSome, When } from '../parts/basics.js';
+import { Decision, draftOf, type Case } from '../parts/decision.js';
+import { Diff, Reviews } from '../parts/diff.js';
+import { Blockers, EditButton, EditForm } from '../parts/editing.js';
 import { Mends, RedRuns } from '../parts/setbacks.js';
-import { spendText } from '../words.js';
+import { decisions, keyOfShown } from '../steady.js';
+import { useDraft } from '../store.js';
+import { priorityText, spendText, statusLooks } from '../words.js';
 
 const OUTPUT_MS = 1000;
 
-function Output({ id, status }: Case) {
+function Output({ id, status, working }: Case) {
   const loaded = useLive('readOutput', { issue: id }, hasEnded(status) ? undefined : OUTPUT_MS);
+  const isLive = !outage.use() && working;
   return (
-    <Panel title="Output" aside={status === 'in_progress' && <Badge word="live" tone="busy" />}>
+    <Panel title="Output" aside={isLive && <Badge word="live" tone="busy" />}>
       <When loaded={loaded}>
         {(runs) => {
           const texts = runs.filter(({ text }) => text).map(({ agent, text }) => `── ${agent} ──\n${text.trimEnd()}`);
@@ -29,21 +35,15 @@ function History({ id }: Case) {
   const [shown, more] = useSome(useLive('listEvents', { issue: id, lines: 200 }).data?.toReversed() ?? [], 10);
   return (
     <Panel title="History">
-      <ul class="rows history">
-        {shown.map((event) => (
-          <li key={event.id}>
-            <span>{event.text}</span>
-            <Ago time={event.at} />
-          </li>
-        ))}
-      </ul>
+      <Rows items={shown} look="history">
+        {({ text, at }) => [<span>{text}</span>, <Ago time={at} />]}
+      </Rows>
       {more}
     </Panel>
   );
 }
 
 function Facts(issue: Case) {
-  const links = (ids: string[]) => ids.length > 0 && ids.map((id) => <IssueLink id={id} />);
   // The address can come from a variable, and a link could otherwise be a script.
   const run = /^https?:/.test(issue.temporal_url ?? '') && (
     <a href={issue.temporal_url!} target="_blank" rel="noreferrer">
@@ -52,11 +52,10 @@ function Facts(issue: Case) {
   );
   const facts: Record<string, ComponentChildren> = {
     Type: issue.type,
-    Priority: priorityNames[issue.priority] ?? issue.priority,
+    Priority: priorityText(issue.priority),
     Agent: issue.agent,
     Spent: spendText(issue),
-    Epic: links(issue.parent ? [issue.parent] : []),
-    'Depends on': links(issue.depends_on),
+    Epic: issue.parent && <IssueLink id={issue.parent} />,
     Tags: issue.tags.join(', '),
     Domain: issue.domain.join(', '),
     Deadline: issue.deadline && new Date(issue.deadline).toLocaleString(),
@@ -90,10 +89,21 @@ function Children({ issue }: { issue: Case }) {
   );
 }
 
-function Body({ issue }: { issue: Case }) {
+/** The issue follows the hive, unless that would take away what the reader is deciding on or typing for. */
+function useShown(live: Case): [shown: Case, showLive: () => void] {
+  const shown = useRef(live);
+  const [accepted, accept] = useState<string>();
+  const [draft] = useDraft(draftOf(live), '');
+  const isDecided = decisions.use()[keyOfShown(shown.current)] !== undefined;
+  const isInUse = waitsForPerson(shown.current.stage) || (draft !== '' && hasEnded(live.status));
+  if (!isInUse || isDecided || [shown.current.version, accepted].includes(live.version)) shown.current = live;
+  return [shown.current, () => accept(live.version)];
+}
+
+function Body({ live }: { live: Case }) {
+  const [issue, showLive] = useShown(live);
   const { id, title, status, stage, paused, reason, waiting_for, description, summary, attempts } = issue;
-  const asks = stage === 'answer' || stage === 'review' || stage === 'escalated';
-  const standing = asks || status === 'canceled' ? reason : waiting_for;
+  const standing = waitsForPerson(stage) || status === 'canceled' ? reason : waiting_for;
   return (
     <>
       <header class="heading">
@@ -102,14 +112,26 @@ function Body({ issue }: { issue: Case }) {
         <StatusBadge status={status} />
         {stage === 'review' && <Badge word="waits for review" tone="held" />}
         {paused && <Badge word="paused" />}
+        <EditButton issue={issue} />
       </header>
       <div class="columns">
         <div class="stack">
+          <EditForm issue={issue} />
           {(standing || !hasEnded(status)) && (
             <div class={stage === 'review' ? 'panel in-reach' : 'panel'}>
               {standing && <Prose text={standing} />}
               {stage === 'escalated' && <LastTest issue={issue} />}
-              <Decision issue={issue} />
+              <Disarmed.Provider value={issue !== live}>
+                <Decision issue={issue} />
+              </Disarmed.Provider>
+              {issue !== live && (
+                <button class="outdated" onClick={showLive}>
+                  {live.stage === 'review'
+                    ? 'Newer work waits.'
+                    : `It has moved on, and is ${statusLooks[live.status].label}.`}{' '}
+                  Show it
+                </button>
+              )}
             </div>
           )}
           {description && (
@@ -117,16 +139,17 @@ function Body({ issue }: { issue: Case }) {
               <Prose text={description} />
             </Panel>
           )}
-          {(issue.work_commit || summary) && (
+          {(issue.work_commit || summary || issue.reviews.length > 0) && (
             <Panel title="Result">
               {summary && <Prose text={summary} />}
+              <Reviews {...issue} />
               {issue.work_commit && <Diff issue={issue} />}
             </Panel>
           )}
           {issue.mends.length > 0 && <Mends issue={issue} />}
           {issue.red_runs.length > 0 && <RedRuns {...issue} />}
           {issue.children.length > 0 && <Children issue={issue} />}
-          {attempts.length > 0 && <Output {...issue} />}
+          {attempts.length > 0 && <Output {...live} />}
           {attempts.length > 0 && (
             <Panel title="Attempts">
               <Attempts attempts={attempts} />
@@ -135,6 +158,7 @@ function Body({ issue }: { issue: Case }) {
         </div>
         <aside class="stack">
           <Facts {...issue} />
+          <Blockers issue={issue} />
           <History {...issue} />
         </aside>
       </div>
@@ -143,5 +167,5 @@ function Body({ issue }: { issue: Case }) {
 }
 
 export function IssueView({ id }: { id: string }) {
-  return <When loaded={useLive('showCase', { id })}>{(issue) => <Body issue={issue} />}</When>;
+  return <When loaded={useLive('showCase', { id })}>{(issue) => <Body live={issue} />}</When>;
 }

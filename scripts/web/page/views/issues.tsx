@@ -1,37 +1,31 @@
 // All issues, as a list or as a graph, behind the same filters.
-import { useLayoutEffect, useRef } from 'preact/hooks';
+import { useLayoutEffect, useMemo, useRef } from 'preact/hooks';
 import type { Status } from '../../../../domain/issues/issue.js';
 import { count } from '../../../../domain/text.js';
 import type { Read } from '../api.js';
+import { lineage, longestChain, unmetBlockers } from '../chains.js';
 import { useLive } from '../live.js';
-import { Empty, IssueLink, StatusBadge, useSome, When } from '../parts/basics.js';
+import { Empty, IssueLink, Rows, StatusBadge, useSome, When } from '../parts/basics.js';
 import { Graph } from '../parts/graph.js';
 import { route, setQuery } from '../route.js';
-import { statusLooks } from '../words.js';
+import { matchesSearch, statusLooks } from '../words.js';
 
 type Issues = Read<'issueGraph'>;
 
 function useFilter() {
   const { query } = route.use();
   const statuses = query.get('status')?.split(',') ?? [];
-  return { search: query.get('search') ?? '', epic: query.get('epic') ?? '', around: query.get('around'), statuses };
-}
-
-/** An issue, all that it waits for, and all that waits for it. */
-function lineage(issues: Issues, id: string): Set<string> {
-  const blockers = new Map(issues.map((issue) => [issue.id, issue.depends_on]));
-  const dependents = new Map(issues.map((issue) => [issue.id, [] as string[]]));
-  for (const issue of issues) for (const blocker of issue.depends_on) dependents.get(blocker)?.push(issue.id);
-  const reach = (next: Map<string, string[]>) => {
-    const found = new Set([id]);
-    for (const one of found) next.get(one)?.forEach((other) => found.add(other));
-    return [...found];
+  return {
+    search: query.get('search') ?? '',
+    epic: query.get('epic') ?? '',
+    around: query.get('around'),
+    onlyChain: query.has('chain'),
+    statuses,
   };
-  return new Set([blockers, dependents].flatMap(reach));
 }
 
-function Filters({ issues }: { issues: Issues }) {
-  const { search, epic, around, statuses } = useFilter();
+function Filters({ issues, chainLength }: { issues: Issues; chainLength: number }) {
+  const { search, epic, around, onlyChain, statuses } = useFilter();
   const box = useRef<HTMLInputElement>(null);
   // The key `/` comes here with an empty search.
   useLayoutEffect(() => void (route.get().query.get('search') === '' && box.current!.focus()), []);
@@ -76,39 +70,46 @@ function Filters({ issues }: { issues: Issues }) {
           )
         );
       })}
+      {(chainLength > 0 || onlyChain) && (
+        <button class="chip chain" aria-pressed={onlyChain} onClick={() => setQuery('chain', onlyChain ? '' : 'only')}>
+          longest chain <b>{chainLength}</b>
+        </button>
+      )}
     </div>
   );
 }
 
 function List({ issues }: { issues: Issues }) {
-  const [shown, more] = useSome(issues.toReversed(), 100);
+  const [shown, more] = useSome(issues.toReversed(), 100, 'issues');
   return (
     <div class="panel">
-      <ul class="rows ruled">
-        {shown.map(({ id, title, status, type }) => (
-          <li key={id}>
+      <Rows key={route.get().query.toString()} items={shown} look="ruled">
+        {({ id, title, status, type }) => (
+          <>
             <span class="id">{id}</span>
             <IssueLink id={id} title={title} />
             {type !== 'task' && <span class="meta">{type}</span>}
             <StatusBadge status={status} />
-          </li>
-        ))}
-      </ul>
+          </>
+        )}
+      </Rows>
       {more}
     </div>
   );
 }
 
 function Matches({ issues, asGraph }: { issues: Issues; asGraph?: boolean }) {
-  const { search, epic, around, statuses } = useFilter();
+  const { search, epic, around, onlyChain, statuses } = useFilter();
+  const [unmet, chain] = useMemo(() => [unmetBlockers(issues), longestChain(issues)], [issues]);
+  const inChain = new Set(chain.ids);
   const near = around && lineage(issues, around);
-  const words = search.toLowerCase().split(/\s+/);
   const matches = issues.filter(
     ({ id, title, status, parent }) =>
       (statuses.length === 0 || statuses.includes(status)) &&
       (!near || near.has(id)) &&
       (!epic || parent === epic) &&
-      words.every((word) => `${id} ${title}`.toLowerCase().includes(word)),
+      (!onlyChain || inChain.has(id)) &&
+      matchesSearch({ id, title }, search),
   );
   const View = asGraph ? Graph : List;
   return (
@@ -120,9 +121,9 @@ function Matches({ issues, asGraph }: { issues: Issues; asGraph?: boolean }) {
           {count(issues.length, 'issue')}
         </span>
       </header>
-      <Filters issues={issues} />
+      <Filters issues={issues} chainLength={chain.length} />
       {matches.length > 0 ? (
-        <View issues={matches} />
+        <View issues={matches} unmet={unmet} chain={chain.ids} />
       ) : (
         <Empty>{issues.length > 0 ? 'No issue matches.' : <a href="#/new">File the first issue.</a>}</Empty>
       )}

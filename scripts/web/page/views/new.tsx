@@ -1,54 +1,51 @@
 // Files an issue, or gives the queen a goal to plan.
 import { useState } from 'preact/hooks';
-import { issueTypes, priorityNames } from '../../../../domain/issues/issue.js';
+import { issueTypes } from '../../../../domain/issues/issue.js';
+import { fileOnce } from '../api.js';
 import { act, useLive } from '../live.js';
 import { Reply, useAction } from '../parts/actions.js';
 import { Ago, Badge, Choice, IssueLink, Panel, Problem, Prose, useSome } from '../parts/basics.js';
+import { BlockerList, BlockerPicker, type Blocker } from '../parts/blockers.js';
+import { fieldsOf, options, TextFields } from '../parts/editing.js';
 import { useDraft } from '../store.js';
 import { issueLink } from '../words.js';
 
 const KINDS = ['An issue', 'A goal'] as const;
-const BLANK = { title: '', description: '', type: 'task', priority: 'medium', depends_on: '', tags: '' };
+const BLANK = { title: '', description: '', type: 'task', priority: 'medium', tags: '', blockers: [] as Blocker[] };
 
 function IssueForm() {
-  const [fields, setFields] = useDraft('new issue', BLANK);
+  const [draft, setDraft] = useDraft('issue form', BLANK);
   const { busy, error, perform } = useAction();
-  const field = (name: keyof typeof BLANK) => ({
-    value: fields[name],
-    onInput: ({ currentTarget }: { currentTarget: { value: string } }) =>
-      setFields({ ...fields, [name]: currentTarget.value }),
-  });
+  const { blockers, ...fields } = draft;
+  const [field, depends_on] = [fieldsOf(draft, setDraft), blockers.map(({ id }) => id)];
+  const setBlockers = (blockers: Blocker[]) => setDraft({ ...draft, blockers });
   function submit(event: Event): void {
     event.preventDefault();
     perform(async () => {
-      const { id } = await act('createIssue', fields);
-      setFields(BLANK);
+      const { id } = await fileOnce('issue', (request_id) => act('createIssue', { ...fields, depends_on, request_id }));
+      setDraft(BLANK);
       location.hash = issueLink(id);
       return `Filed ${id}.`;
     });
   }
-  const options = (names: readonly string[]) => names.map((name) => <option>{name}</option>);
   return (
     <form class="panel fields" onSubmit={submit}>
-      <label class="wide">
-        Title <input required data-first {...field('title')} />
-      </label>
-      <label class="wide">
-        Description
-        <textarea rows={6} placeholder="What should be true when it is done?" {...field('description')} />
-      </label>
+      <TextFields field={field} />
       <label>
         Type <select {...field('type')}>{options(issueTypes)}</select>
       </label>
-      <label>
-        Priority <select {...field('priority')}>{options(priorityNames)}</select>
-      </label>
-      <label>
-        Depends on <input placeholder="Ids, with commas between" {...field('depends_on')} />
-      </label>
-      <label>
+      <label class="wide">
         Tags <input placeholder="With commas between" {...field('tags')} />
       </label>
+      <fieldset class="wide">
+        <legend>Depends on</legend>
+        <BlockerList
+          blockers={blockers}
+          own={depends_on}
+          onRemove={(gone) => setBlockers(blockers.filter((one) => one !== gone))}
+        />
+        <BlockerPicker except={depends_on} onPick={(blocker) => setBlockers([...blockers, blocker])} />
+      </fieldset>
       <Problem text={error} />
       <div class="buttons wide">
         <button class="primary" aria-busy={busy}>
@@ -68,7 +65,7 @@ function Plans() {
         {shown.map(({ id, state, title, goal, epic, reason, created_at }) => (
           <li key={id}>
             {epic ? <IssueLink id={epic} title={title ?? goal} /> : <span class="title">{title ?? goal}</span>}
-            {(state === 'question' || state === 'proposed') && <a href="#/">Needs you</a>}
+            {['question', 'proposed', 'failed'].includes(state) && <a href="#/">Needs you</a>}
             <Badge word={state} />
             <Ago time={created_at} />
             {state === 'failed' && reason && <Prose text={reason} />}
@@ -81,7 +78,10 @@ function Plans() {
 }
 
 function GoalForm() {
-  const plan = (goal: string) => act('makePlan', { goal, detach: true }).then(() => 'The queen is planning it.');
+  const plan = (goal: string) =>
+    fileOnce('goal', (request_id) => act('makePlan', { goal, request_id, detach: true })).then(
+      () => 'The queen is planning it.',
+    );
   return (
     <>
       <div class="panel goal">

@@ -1,50 +1,60 @@
 // The first screen: what waits for a person, and beside it what runs, what landed and what it cost.
-import { useState } from 'preact/hooks';
+import { useContext, useState } from 'preact/hooks';
 import type { Status as IssueStatus } from '../../../../domain/issues/issue.js';
 import type { Read } from '../api.js';
-import { useLive } from '../live.js';
-import { Ago, Badge, Empty, Figure, IssueLink, More, Panel, Prose, useSome, When } from '../parts/basics.js';
-import { IssueCard, PlanCard } from '../parts/cards.js';
+import { KnownStatus, useLive } from '../live.js';
+import { Ago, Badge, Empty, Figure, IssueLink, More, Panel, Rows, useSome, When } from '../parts/basics.js';
+import { IssueCard } from '../parts/cards.js';
+import { PlanCard } from '../parts/plan-card.js';
+import { decisions, keyOfShown, useSteady, type Shown } from '../steady.js';
 import { compact, dollars, statusLooks } from '../words.js';
 
 type Status = Read<'status'>;
 
 const CARDS_AT_ONCE = 20;
 
+/** A card never changes its place or its subject. It stays when it is settled, and a newer version is another card. */
 function NeedsYou() {
   const [limit, setLimit] = useState(CARDS_AT_ONCE);
+  const loaded = useLive('listNeeds', { limit });
+  const { plans = [], issues = [], versions = {}, total = 0 } = loaded.data ?? {};
+  const [cards, letGo] = useSteady([...plans, ...issues], keyOfShown);
+  const decided = decisions.use();
+  const waits = ({ id, version }: Shown) => versions[id] === version;
+  const fateOf = (card: Shown) =>
+    waits(card)
+      ? undefined
+      : (decided[keyOfShown(card)] ?? (versions[card.id] ? 'changed: see below' : 'no longer waits'));
+  const waiting = cards.filter(waits).length;
   return (
     <section class="stack" aria-label="Needs you">
-      <h1>Needs you</h1>
-      <When loaded={useLive('listNeeds', { limit })}>
-        {({ total, notices, plans, issues }) => {
-          const left = total - plans.length - issues.length;
-          return (
-            <>
-              {notices.map((text) => (
-                <div class="notice asks" key={text}>
-                  <Prose text={text} />
-                </div>
-              ))}
-              {plans.map((plan) => (
-                <PlanCard key={plan.id} plan={plan} />
-              ))}
-              {issues.map((issue) => (
-                <IssueCard key={issue.id} issue={issue} />
-              ))}
-              {left > 0 && <More left={left} onClick={() => setLimit(limit + CARDS_AT_ONCE)} />}
-              {total + notices.length === 0 && (
-                <div class="panel all-clear">
-                  <b>Nothing needs you.</b>
-                  <span class="hint">
-                    Escalations, questions, plans and work to review come here.{' '}
-                    <a href="#/new">File an issue or a goal</a>.
-                  </span>
-                </div>
-              )}
-            </>
-          );
-        }}
+      <header class="heading spread">
+        <h1>Needs you</h1>
+        {cards.length > waiting && (
+          <button class="slim" onClick={() => letGo(waits)}>
+            Clear {cards.length - waiting} settled
+          </button>
+        )}
+      </header>
+      {cards.map((card) =>
+        'goal' in card ? (
+          <PlanCard key={keyOfShown(card)} plan={card} fate={fateOf(card)} />
+        ) : (
+          <IssueCard key={keyOfShown(card)} issue={card} fate={fateOf(card)} />
+        ),
+      )}
+      {total > waiting && <More left={total - waiting} onClick={() => setLimit(limit + CARDS_AT_ONCE)} />}
+      <When loaded={loaded}>
+        {({ notices }) =>
+          total === 0 && (
+            <div class="panel all-clear">
+              <b>{notices.length > 0 ? 'Only the warnings below need you.' : 'Nothing needs you.'}</b>
+              <span class="hint">
+                Escalations, questions, plans and work to review come here. <a href="#/new">File an issue or a goal</a>.
+              </span>
+            </div>
+          )
+        }
       </When>
     </section>
   );
@@ -86,7 +96,7 @@ function Working({ agents, max_agents, waiting }: Status) {
           <li>
             <span class="dot busy pulse" />
             {issue ? <IssueLink id={issue} title={title} /> : <span class="title">{task}</span>}
-            <span class="meta">{agent}</span>
+            <span class="meta agent">{agent}</span>
           </li>
         ))}
       </ul>
@@ -103,14 +113,9 @@ function Refinery() {
   if (queue.length === 0) return null;
   return (
     <Panel title="At the refinery">
-      <ul class="rows">
-        {shown.map(({ id, title, state }) => (
-          <li key={id}>
-            <IssueLink id={id} title={title} />
-            <Badge word={state} />
-          </li>
-        ))}
-      </ul>
+      <Rows items={shown}>
+        {({ id, title, state }) => [<IssueLink id={id} title={title} />, <Badge word={state} />]}
+      </Rows>
       {more}
     </Panel>
   );
@@ -120,20 +125,15 @@ function Landed({ landed }: Status) {
   return (
     <Panel title="Landed" aside={<a href="#/issues?status=finalized">All</a>}>
       {landed.length === 0 && <Empty>Nothing yet.</Empty>}
-      <ul class="rows">
-        {landed.toReversed().map(({ id, title, at }) => (
-          <li key={id}>
-            <span class="dot good" />
-            <IssueLink id={id} title={title} />
-            <Ago time={at} />
-          </li>
-        ))}
-      </ul>
+      <Rows items={landed.toReversed()}>
+        {({ id, title, at }) => [<span class="dot good" />, <IssueLink id={id} title={title} />, <Ago time={at} />]}
+      </Rows>
     </Panel>
   );
 }
 
-export function Overview({ status }: { status?: Status }) {
+export function Overview() {
+  const status = useContext(KnownStatus);
   return (
     <div class="columns">
       <NeedsYou />

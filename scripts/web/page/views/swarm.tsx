@@ -4,7 +4,8 @@ import { count, listSome } from '../../../../domain/text.js';
 import type { Read } from '../api.js';
 import { act, useLive, useRead } from '../live.js';
 import { ActionButton } from '../parts/actions.js';
-import { Ago, Badge, Empty, Fold, Panel, Prose, useSome, When } from '../parts/basics.js';
+import { Ago, Badge, Empty, Fold, Panel, Prose, Rows, useSome, When } from '../parts/basics.js';
+import { SwarmBadge, useSwarmState } from '../parts/swarm-state.js';
 import { compact, spendText } from '../words.js';
 
 type Swarm = Read<'showSwarm'>;
@@ -15,7 +16,7 @@ const DISK_MS = 2000;
 function SwarmLog({ swarm: { id, kind, members } }: { swarm: Swarm }) {
   const [index, setIndex] = useState(0);
   const loaded = useLive('readSwarmLog', { id, index }, DISK_MS);
-  const [shown, more] = useSome(loaded.data?.toReversed() ?? [], 20);
+  const [shown, more] = useSome(loaded.data?.map((entry, id) => ({ ...entry, id })).toReversed() ?? [], 20);
   const whose = kind === 'flock' && (
     <select aria-label="Whose log" value={index} onChange={(event) => setIndex(event.currentTarget.selectedIndex)}>
       {members.map(({ name }, index) => (
@@ -26,16 +27,16 @@ function SwarmLog({ swarm: { id, kind, members } }: { swarm: Swarm }) {
   return (
     <Panel title="Log" aside={whose}>
       <When loaded={loaded}>{({ length }) => length === 0 && <Empty>Nothing is logged yet.</Empty>}</When>
-      <ul class="rows ruled wraps">
-        {shown.map(({ heading, topic, text, next }) => (
-          <li class="entry">
+      <Rows key={index} items={shown} look="ruled wraps entries">
+        {({ heading, topic, text, next }) => (
+          <>
             <b>{heading}</b>
             <span class="hint">{topic}</span>
             <Prose text={text} />
             {next && <span class="hint">Next: {next}</span>}
-          </li>
-        ))}
-      </ul>
+          </>
+        )}
+      </Rows>
       {more}
     </Panel>
   );
@@ -78,11 +79,12 @@ function Members({ swarm }: { swarm: Swarm }) {
   return (
     <Panel title="Agents">
       <ul class="rows wraps">
-        {shown.map(({ name, state, missing_files, produced_nothing }) => (
+        {shown.map(({ name, state, failure, missing_files, produced_nothing }) => (
           <li key={name}>
             <span class="title">{name}</span>
             {produced_nothing && <Badge word="produced nothing" tone="asks" />}
             <Badge word={state} />
+            {failure && <Prose text={state === 'failed' ? failure : `Its last turn failed: ${failure}`} />}
             {missing_files.length > 0 && <Prose text={`Named, but not on the disk: ${listSome(missing_files)}`} />}
           </li>
         ))}
@@ -98,11 +100,12 @@ function Orders({ swarm: { id, kind, state } }: { swarm: Swarm }) {
     await act(kind === 'board' ? 'directBoard' : 'directFlock', { id, [what]: true });
     return `The ${kind} ${done}.`;
   };
+  const needsResume = ['paused', 'no worker'].includes(useSwarmState(state));
   if (state !== 'running' && state !== 'paused') return null;
   return (
     <div class="buttons">
-      {state === 'paused' ? (
-        <ActionButton does={order('resume', 'goes on')}>Resume {kind}</ActionButton>
+      {needsResume ? (
+        <ActionButton does={order('resume', 'is resumed')}>Resume {kind}</ActionButton>
       ) : (
         <ActionButton does={order('pause', 'is paused')}>Pause {kind}</ActionButton>
       )}
@@ -120,7 +123,7 @@ function Body({ swarm }: { swarm: Swarm }) {
     <>
       <header class="heading">
         <h1>{id}</h1>
-        <Badge word={state} />
+        <SwarmBadge state={state} />
         <span class="hint">
           {size} · {spendText(swarm)} · <Ago time={started_at} />
         </span>

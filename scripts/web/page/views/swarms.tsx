@@ -1,6 +1,8 @@
 import { count } from '../../../../domain/text.js';
 import { useLive } from '../live.js';
-import { Ago, Badge, Empty, useSome, When } from '../parts/basics.js';
+import { Ago, Empty, Rows, useSome, When } from '../parts/basics.js';
+import { SwarmBadge } from '../parts/swarm-state.js';
+import { swarmLink } from '../words.js';
 
 export function SwarmsView() {
   const loaded = useLive('listSwarms', {});
@@ -16,18 +18,18 @@ export function SwarmsView() {
                 None yet. <code>hive board run DIRECTION</code> or <code>hive flock run DIRECTION</code> starts one.
               </Empty>
             )}
-            <ul class="rows ruled wraps">
-              {shown.map(({ id, kind, state, direction, agents, started_at }) => (
-                <li key={id}>
-                  <a class="title" href={`#/swarms/${encodeURIComponent(id)}`}>
+            <Rows items={shown} look="ruled wraps">
+              {({ id, kind, state, direction, agents, started_at }) => (
+                <>
+                  <a class="title" href={swarmLink(id)}>
                     <b>{id}</b> {direction}
                   </a>
                   <span class="meta">{`${kind} of ${count(agents, 'agent')}`}</span>
-                  <Badge word={state} />
+                  <SwarmBadge state={state} />
                   <Ago time={started_at} />
-                </li>
-              ))}
-            </ul>
+                </>
+              )}
+            </Rows>
             {more}
           </div>
         )}

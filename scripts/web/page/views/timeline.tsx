@@ -1,11 +1,13 @@
 // Who worked when, and the batches that the refinery tested.
-import { useState } from 'preact/hooks';
-import { count, listSome } from '../../../../domain/text.js';
+import type { ComponentChildren } from 'preact';
+import { useLayoutEffect, useRef } from 'preact/hooks';
+import { count } from '../../../../domain/text.js';
 import { DAY, formatDuration, HOUR, SECOND } from '../../../../domain/time.js';
 import type { Read } from '../api.js';
-import { useClock, useLive } from '../live.js';
-import { Ago, Badge, Choice, Empty, Panel, useSome, When } from '../parts/basics.js';
-import { issueLink, toneOf, type Tone } from '../words.js';
+import { outage, useClock, useLive, useRead } from '../live.js';
+import { Ago, Badge, Choice, Empty, Fold, IssueLink, Log, Panel, Rows, useSome, When } from '../parts/basics.js';
+import { usePlace } from '../place.js';
+import { swarmLink, toneOf, type Tone } from '../words.js';
 
 type Timeline = Read<'timeline'>;
 
@@ -18,8 +20,23 @@ interface Bar {
   end: number;
   tone: Tone;
   label: string;
-  detail: string;
-  issue?: string | null;
+  ending: string;
+  /** What is shown when it is chosen. */
+  about: ComponentChildren;
+}
+
+type Batch = Timeline['batches'][number];
+
+const Riders = ({ issues }: Pick<Batch, 'issues'>) => (
+  <span class="riders">{issues.length > 0 ? issues.map((issue) => <IssueLink {...issue} />) : 'the target alone'}</span>
+);
+
+function TestOutput({ id }: Pick<Batch, 'id'>) {
+  return (
+    <When loaded={useRead('readBatchOutput', { batch: id }, undefined)}>
+      {({ output }) => <Log label="Test output" text={output ?? 'It is no longer kept.'} />}
+    </When>
+  );
 }
 
 function lanesOf({ runs, batches }: Timeline, now: number): [name: string, bars: Bar[]][] {
@@ -32,14 +49,23 @@ function lanesOf({ runs, batches }: Timeline, now: number): [name: string, bars:
   const ofAgent = (agent: string) =>
     runs
       .filter((run) => run.agent === agent)
-      .map(({ id, issue, title, task, ending, ...times }) => {
-        const label = title ?? task;
-        return { key: id, ...span(times), tone: toneOf(ending), label, detail: `${label}: ${task}, ${ending}`, issue };
+      .map(({ id, issue, title, turn, task, ending, ...times }): Bar => {
+        const label = turn ? `${turn.swarm}: ${turn.member}, round ${turn.round}` : (title ?? task);
+        const about = turn ? (
+          <a href={swarmLink(turn.swarm)}>{label}</a>
+        ) : issue ? (
+          <IssueLink id={issue} title={title} />
+        ) : (
+          label
+        );
+        return { key: id, ...span(times), tone: toneOf(ending), label, ending: `${task}, ${ending}`, about };
       });
+  // A red batch is no verdict on any one of its issues, so its bar leads to all of them and to the output.
   const tests = batches.map(({ id, issues, passed, ...times }): Bar => {
     const label = issues.length > 0 ? count(issues.length, 'issue') : 'the target';
-    const detail = `Tests ${passed ? 'passed' : 'failed'} on ${listSome(issues.map(({ id }) => id)) || label}`;
-    return { key: id, ...span(times), tone: passed ? 'good' : 'bad', label, detail, issue: issues.at(-1)?.id };
+    const about = [<Riders issues={issues} />, !passed && <TestOutput id={id} />];
+    const ending = passed ? 'tests passed' : 'tests failed';
+    return { key: id, ...span(times), tone: passed ? 'good' : 'bad', label, ending, about };
   });
   const agents = [...new Set(runs.map(({ agent }) => agent))].sort();
   return [...agents.map((agent): [string, Bar[]] => [agent, ofAgent(agent)]), ['merge batches', tests]];
@@ -56,11 +82,29 @@ function inRows(bars: Bar[]): Bar[][] {
   return rows;
 }
 
+function Chosen({ bar: { start, end, tone, ending, about } }: { bar: Bar }) {
+  const box = useRef<HTMLElement>(null);
+  useLayoutEffect(() => box.current!.scrollIntoView({ block: 'nearest' }), []);
+  return (
+    <section ref={box} class="chosen" aria-label="The chosen bar">
+      <span class="meta">
+        <Badge word={ending} tone={tone} /> {formatDuration(end - start)}, from {new Date(start).toLocaleTimeString()}
+      </span>
+      {about}
+    </section>
+  );
+}
+
 function Chart({ timeline }: { timeline: Timeline }) {
-  const now = useClock(timeline.runs.some(({ ended_at }) => !ended_at) ? SECOND : undefined);
+  const isGrowing = !outage.use() && timeline.runs.some(({ ended_at }) => !ended_at);
+  const now = useClock(isGrowing ? SECOND : undefined);
+  const [chosenKey, choose] = usePlace<Bar['key'] | undefined>('bar', undefined);
+  const frame = useRef<HTMLDivElement>(null);
+  // In a narrow window it opens on its newest part.
+  useLayoutEffect(() => frame.current!.scrollTo(frame.current!.scrollWidth, 0), []);
   const lanes = lanesOf(timeline, now).filter(([, bars]) => bars.length > 0);
   const all = lanes.flatMap(([, bars]) => bars);
-  if (all.length === 0) return <Empty>Nothing ran in this time.</Empty>;
+  const chosen = all.find(({ key }) => key === chosenKey);
   const first = Math.min(...all.map(({ start }) => start));
   const length = Math.max(SECOND, Math.max(...all.map(({ end }) => end)) - first);
   const share = (ms: number) => `${(100 * ms) / length}%`;
@@ -70,38 +114,42 @@ function Chart({ timeline }: { timeline: Timeline }) {
     ...(length < HOUR && { second: '2-digit' }),
   });
   return (
-    <div class="timeline" tabIndex={0} role="region" aria-label="Runs and merge batches over time">
-      <div class="lane axis">
-        <span />
-        <div>
-          {TICKS.map((tick) => (
-            <span>{clock.format(first + tick * length)}</span>
-          ))}
-        </div>
-      </div>
-      {lanes.map(([name, bars]) => (
-        <div class="lane" key={name}>
-          <b>{name}</b>
-          <div class="tracks">
-            {inRows(bars).map((row) => (
-              <div class="track">
-                {row.map(({ key, start, end, tone, label, detail, issue }) => (
-                  <a
-                    key={key}
-                    class={`bar ${tone}`}
-                    href={issue ? issueLink(issue) : undefined}
-                    title={`${detail}, ${formatDuration(end - start)}`}
-                    style={{ left: share(start - first), width: share(end - start) }}
-                  >
-                    <span>{label}</span>
-                  </a>
-                ))}
-              </div>
+    <>
+      <div ref={frame} class="timeline" tabIndex={0} role="region" aria-label="Runs and merge batches over time">
+        <div class="lane axis">
+          <span />
+          <div>
+            {TICKS.map((tick) => (
+              <span>{clock.format(first + tick * length)}</span>
             ))}
           </div>
         </div>
-      ))}
-    </div>
+        {lanes.map(([name, bars]) => (
+          <div class="lane" key={name}>
+            <b>{name}</b>
+            <div class="tracks">
+              {inRows(bars).map((row) => (
+                <div class="track">
+                  {row.map(({ key, start, end, tone, label, ending }) => (
+                    <button
+                      key={key}
+                      class={`bar ${tone}`}
+                      aria-pressed={key === chosenKey}
+                      title={`${label}: ${ending}, ${formatDuration(end - start)}`}
+                      onClick={() => choose(key)}
+                      style={{ left: share(start - first), width: share(end - start) }}
+                    >
+                      <span>{`${label} · ${formatDuration(end - start)}`}</span>
+                    </button>
+                  ))}
+                </div>
+              ))}
+            </div>
+          </div>
+        ))}
+      </div>
+      {chosen && <Chosen key={chosen.key} bar={chosen} />}
+    </>
   );
 }
 
@@ -109,27 +157,30 @@ function Batches({ batches }: Pick<Timeline, 'batches'>) {
   const [shown, more] = useSome(batches.toReversed(), 15);
   return (
     <Panel title="Merge batches">
-      <ul class="rows ruled wraps">
-        {shown.map(({ id, commit, passed, issues, ended_at }) => (
-          <li key={id}>
+      <Rows items={shown} look="ruled wraps">
+        {({ id, commit, passed, issues, started_at, ended_at }) => (
+          <>
             <Badge word={passed ? 'passed' : 'failed'} tone={passed ? 'good' : 'bad'} />
             <code>{commit.slice(0, 8)}</code>
-            <span class="riders">
-              {issues.length > 0
-                ? issues.map(({ id, title }) => <a href={issueLink(id)}>{title}</a>)
-                : 'the target alone'}
+            <Riders issues={issues} />
+            <span class="meta">
+              {formatDuration(Date.parse(ended_at) - Date.parse(started_at))} <Ago time={ended_at} />
             </span>
-            <Ago time={ended_at} />
-          </li>
-        ))}
-      </ul>
+            {!passed && (
+              <Fold summary="Output">
+                <TestOutput id={id} />
+              </Fold>
+            )}
+          </>
+        )}
+      </Rows>
       {more}
     </Panel>
   );
 }
 
 export function TimelineView() {
-  const [range, setRange] = useState<(typeof RANGES)[number]>('24h');
+  const [range, setRange] = usePlace<(typeof RANGES)[number]>('range', '24h');
   return (
     <div class="stack">
       <header class="heading spread">
@@ -140,7 +191,11 @@ export function TimelineView() {
         {(timeline) => (
           <>
             <div class="panel">
-              <Chart timeline={timeline} />
+              {timeline.runs.length + timeline.batches.length > 0 ? (
+                <Chart timeline={timeline} />
+              ) : (
+                <Empty>Nothing ran in this time.</Empty>
+              )}
               <div class="legend">
                 <span class="busy">running</span>
                 <span class="good">succeeded</span>
