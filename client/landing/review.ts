@@ -35,7 +35,7 @@ export const reviewIssue = capability(
     if (since_review && !reviewed)
       throw new InputError(`No commit of ${issue.id} has been sent back. Leave out --since-review.`);
 
-    const { readChanges } = await import('../../system/git/changes.js');
+    const { readChanges } = await import('../../system/git/diff.js');
     const range = work && { base: since_review ? reviewed!.commit : work.base, commit: work.commit };
     const { diff = '', omitted = [] } = range ? await readChanges(hive.location, range, DIFF_CHARACTERS, path) : {};
     return {

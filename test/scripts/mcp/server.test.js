@@ -71,7 +71,10 @@ test('a real MCP client lists and calls every tool', async () => {
   await call('pause');
   const plan = await call('plan_create', { goal: 'A goal' });
   expect((await call('plan_reject', { id: plan.id, notes: 'Again.' })).round).toBe(2);
-  expect((await call('plan_approve', { id: plan.id })).state).toBe('filed');
+  expect(await call('plan_edit', { id: plan.id, title: 'Mine' })).toMatchObject({ title: 'Mine', round: 3 });
+  await expect(call('plan_answer', { id: plan.id, text: 'Yes.' })).rejects.toThrow('has no question');
+  await expect(call('plan_retry', { id: plan.id })).rejects.toThrow('only one that has failed');
+  expect((await call('plan_approve', { id: plan.id, round: 3 })).state).toBe('filed');
   expect(await call('plan_list')).toEqual([await call('plan_show', { id: plan.id })]);
   const vote = await call('vote', { question: 'Shall we?' });
   expect((await call('vote_show', { id: vote.id })).approved).toBe(true);

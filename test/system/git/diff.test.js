@@ -1,4 +1,4 @@
-import { readChanges } from '../../../system/git/changes.js';
+import { readChanges } from '../../../system/git/diff.js';
 import { project } from '../../support/project.js';
 
 test('a diff that is cut short names the files that it lacks, and each can be read by itself', async () => {
