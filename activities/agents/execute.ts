@@ -7,7 +7,7 @@ import { listSome } from '../../domain/text.js';
 import { check, commitWork } from '../../system/git/commit.js';
 import { commitFolders, type Worktree } from '../../system/git/pool.js';
 import type { Oversight } from '../../system/git/prepare.js';
-import { DamagedWorktree } from '../../system/git/repair.js';
+import { DamagedWorktree, repair } from '../../system/git/repair.js';
 import { keepingSharedFiles } from '../../system/git/shared-files.js';
 import { catchUpWithPullRequest } from '../../system/git/pull-request-work.js';
 import {
@@ -62,8 +62,12 @@ async function verify(
   workspace: IssueWorkspace,
   said: Conclusion,
 ): Promise<Conclusion> {
-  if (said.kind !== 'answered' || !['success', 'merged'].includes(said.report.result.status ?? '')) return said;
   const { context, env, reporter } = execution;
+  if (said.kind !== 'answered' || !['success', 'merged'].includes(said.report.result.status ?? '')) {
+    // It may lie unused for long, and a damaged index there would stop the user's own `git gc`.
+    await repair(context, worktree).catch(console.warn);
+    return said;
+  }
   const committed = await commitWork(
     context,
     worktree,

@@ -58,9 +58,8 @@ async function rewind(location: ProjectLocation, worktree: Worktree, old?: strin
 }
 
 /** The link is written last, so a repair that is cut short is begun again. */
-async function repair(location: ProjectLocation, worktree: Worktree): Promise<void> {
-  if (!existsSync(worktree.path)) throw new Error('git cannot find its folder');
-  await openUpFolders(worktree);
+export async function repair(location: ProjectLocation, worktree: Worktree): Promise<void> {
+  if (![worktree.path, location.gitDir].every(existsSync)) throw new Error('git cannot find its folder');
   const [link, old] = [join(worktree.path, '.git'), findAdminDir(location, worktree)];
   const sound = old !== undefined && (await isSound(old, worktree));
   if (sound && isIntact(worktree)) return;
@@ -82,6 +81,7 @@ export async function repairing<T>(location: ProjectLocation, worktree: Worktree
     if (![location.root, location.gitDir].every(existsSync))
       throw new HiveError(`The repository is no longer at ${location.root}.`);
     try {
+      if (isLast) await openUpFolders(worktree);
       if (isLast || !isIntact(worktree)) await repair(location, worktree);
       clearLocks(location, worktree);
       return await step();

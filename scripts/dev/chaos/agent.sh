@@ -26,8 +26,8 @@ if [ "$HIVE_ROLE" = refinery ]; then
   result merged 'Kept both sides.'
 fi
 
-key=$1 kind=$2 failures=$3 shared=$4 seconds=$5
-shift 5
+key=$1 kind=$2 failures=$3 shared=$4 seconds=$5 damage=$6
+shift 6
 for blocker; do
   [ -e "$blocker.txt" ] || journal "wrong $key started without the work of $blocker"
 done
@@ -45,6 +45,13 @@ stubborn)
   echo $! >>"$pids"
   ;;
 last) until [ -e "$CHAOS_DIR/calm" ]; do sleep 0.2; done ;;
+esac
+case $damage in
+init) rm -rf .git && git init --quiet ;;
+unlink) rm -rf .git ;;
+index) echo garbage >"$(git rev-parse --git-path index)" ;;
+orphan) git symbolic-ref HEAD "refs/heads/orphan-$key-$$" ;;
+read-only) mkdir -p "cache-$key/empty" && chmod 555 "cache-$key" ;;
 esac
 sleep "$seconds"
 

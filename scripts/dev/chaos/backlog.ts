@@ -7,6 +7,8 @@ export const LADDER = 5;
 /** What each does is in agent.sh. One round of these is dealt before any comes again. */
 const DECK = ['shared', 'failing', 'red', 'shared', 'hopeless', 'stubborn', 'plain', 'shared', 'failing', 'plain'];
 const SHARED_FILES = 2;
+/** What an agent does to its worktree, in turn and whatever its kind. None of it may change how its issue ends. */
+const DAMAGE = ['init', 'none', 'index', 'none', 'unlink', 'none', 'orphan', 'none', 'read-only', 'none', 'none'];
 
 export interface Job {
   key: string;
@@ -17,6 +19,7 @@ export interface Job {
   shared: string;
   blockers: string[];
   workMs: number;
+  damage: string;
 }
 
 function failuresOf(kind: string, random: Random): number {
@@ -42,6 +45,7 @@ export function dealJobs(count: number, random: Random): Job[] {
       shared: `shared-${random.below(SHARED_FILES)}.txt`,
       blockers: [...new Set(blockers)],
       workMs: random.below(800),
+      damage: DAMAGE[jobs.length % DAMAGE.length]!,
     });
   }
   return jobs;
@@ -49,10 +53,10 @@ export function dealJobs(count: number, random: Random): Job[] {
 
 /** A file for `hive import`. The agent finds its orders in the description. */
 export function planOf(jobs: Job[]) {
-  const issues = jobs.map(({ key, kind, failures, shared, blockers, workMs }) => ({
+  const issues = jobs.map(({ key, kind, failures, shared, blockers, workMs, damage }) => ({
     key,
     title: `${key} (${kind})`,
-    description: `ORDERS ${key} ${kind} ${failures} ${shared} ${workMs / 1000} ${blockers.join(' ')}`,
+    description: `ORDERS ${key} ${kind} ${failures} ${shared} ${workMs / 1000} ${damage} ${blockers.join(' ')}`,
     depends_on: blockers,
   }));
   return { issues };

@@ -26,6 +26,8 @@ const PATIENCE_MS = 120_000;
 export interface Toll {
   kills: number;
   moves: number;
+  /** How often `git gc` ran to its end. */
+  collections: number;
   /** From each undisturbed `hive start` after a kill until an agent was at work. */
   recoveriesMs: number[];
 }
@@ -52,7 +54,7 @@ async function waitUntil(isTrue: () => boolean, limitMs: number): Promise<boolea
 
 /** `runs` is about how many agent runs the backlog needs, over which the kills are spread. */
 export async function wreakHavoc(testbed: Testbed, random: Random, kills: number, runs: number): Promise<Toll> {
-  const toll: Toll = { kills: 0, moves: 0, recoveriesMs: [] };
+  const toll: Toll = { kills: 0, moves: 0, collections: 0, recoveriesMs: [] };
   let starts = 0;
   const start = () => testbed.attempt(['start'], { env: { CHAOS_START: String(++starts) }, timeout: PATIENCE_MS });
 
@@ -74,8 +76,10 @@ export async function wreakHavoc(testbed: Testbed, random: Random, kills: number
     const isAhead = () =>
       new Set(testbed.journal('start').map((line) => line.replace(/^\S+/, ''))).size >
       ((toll.kills + 1) * runs) / kills;
+    const collecting = testbed.collectGarbage();
     await waitUntil(isAhead, random.below(LONGEST_PAUSE_MS));
     await sleep(random.below(LONGEST_PAUSE_MS / 6));
+    if (await collecting) toll.collections += 1;
     const isMoveDue = toll.kills >= toll.moves * KILLS_PER_MOVE;
     if (isMoveDue && toll.moves % 2 === 0 && !(await waitUntil(moveFolder(testbed, ++toll.moves), PATIENCE_MS)))
       throw new Error(`No worker followed move ${toll.moves}.`);

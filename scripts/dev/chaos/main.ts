@@ -41,7 +41,8 @@ async function runSeed(seed: number, { issues, kills }: Size): Promise<{ passed:
 
     const { landed, escalated, conflicts, problems } = await audit(testbed, jobs);
     const passed = problems.length === 0;
-    const counts = `${issues} issues, ${landed} landed, ${escalated} escalated, ${conflicts} conflicts, ${toll.kills} kills, ${toll.moves} moves`;
+    const damaged = jobs.filter(({ damage }) => damage !== 'none').length;
+    const counts = `${issues} issues, ${landed} landed, ${escalated} escalated, ${conflicts} conflicts, ${toll.kills} kills, ${toll.moves} moves, ${damaged} damaged worktrees, ${toll.collections} git gc`;
     console.log(
       `seed ${seed}: ${passed ? 'passed' : 'FAILED'} in ${seconds(Date.now() - began)}; ${counts}; ${recovery(recoveriesMs)}`,
     );

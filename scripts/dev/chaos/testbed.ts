@@ -57,6 +57,12 @@ export class Testbed {
     return stdout.split('\n').filter(Boolean);
   }
 
+  /** As a user or an editor does at any time. Git itself gives up if it meets a worktree whose index is damaged. */
+  async collectGarbage(): Promise<boolean> {
+    const options = { cwd: this.root, env: this.env, extendEnv: false, reject: false };
+    return !(await execa('git', ['gc', '--quiet'], options)).failed;
+  }
+
   /** A command that may fail. A worker that it starts hands `env` on to its agents. */
   attempt(args: string[], { env, timeout }: { env?: Record<string, string>; timeout?: number } = {}) {
     const options = { cwd: this.root, env: { ...this.env, ...env }, extendEnv: false, reject: false, timeout };

@@ -8,6 +8,7 @@ test('a short chaos run loses nothing, repeats nothing and leaves nothing behind
     all: true,
     reject: false,
   });
-  expect(all).toMatch(/^seed 1: passed in .*; 11 issues, 10 landed, 1 escalated, \d+ conflicts, 5 kills, 1 moves;/);
+  expect(all).toMatch(/^seed 1: passed in .*; 11 issues, 10 landed, 1 escalated, \d+ conflicts, 5 kills, 1 moves,/);
+  expect(all).toMatch(/ 5 damaged worktrees, [1-9]\d* git gc;/);
   expect(exitCode).toBe(0);
 }, 400_000);

@@ -37,6 +37,7 @@ test('a worktree that cannot be repaired, and work that git has lost, each cost 
   const [saved, lost] = [await shop.create(held), await shop.create(held)];
   const broken = await shop.create('touch work; echo "[broken" > .gitmodules');
   const scaffolded = await shop.create('rm -rf .git; git init -q; touch app');
+  const failed = await shop.create('echo garbage > "$(git rev-parse --git-path index)"; fail');
   await shop.run();
   expect(shop.landed()).toEqual([scaffolded]);
   const { cwd } = shop.runs({ issue: broken })[0];
@@ -56,7 +57,8 @@ test('a worktree that cannot be repaired, and work that git has lost, each cost 
   await shop.run();
   expect(shop.landed()).toEqual([scaffolded, saved]);
   expect((await shop.show(lost)).waiting_for).toContain(`\`hive retry ${lost}\``);
-  expect([await shop.events('attempt_failed'), shop.git('for-each-ref', 'refs/hive')]).toEqual([[], '']);
+  expect(await shop.events('attempt_failed')).toMatchObject([{ issue: failed }]);
+  expect(shop.git('for-each-ref', 'refs/hive')).toBe('');
 });
 
 test('while the target is away, finished work waits, and its agent is not run again', async () => {
