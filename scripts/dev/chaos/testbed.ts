@@ -2,6 +2,7 @@
 import { mkdirSync, mkdtempSync, readFileSync, realpathSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { execa, execaSync } from 'execa';
 
@@ -17,6 +18,8 @@ max_agents = 4
 anomaly_failure_threshold = 0
 emergency_failure_threshold = 0
 `;
+
+const GC_TRIES = 12;
 
 export class Testbed {
   readonly folder = realpathSync(mkdtempSync(join(tmpdir(), 'hive-chaos-')));
@@ -60,7 +63,10 @@ export class Testbed {
   /** As a user or an editor does at any time. Git itself gives up if it meets a worktree whose index is damaged. */
   async collectGarbage(): Promise<boolean> {
     const options = { cwd: this.root, env: this.env, extendEnv: false, reject: false };
-    return !(await execa('git', ['gc', '--quiet'], options)).failed;
+    for (let tries = 0; tries < GC_TRIES; tries++, await sleep(250)) {
+      if (!(await execa('git', ['gc', '--quiet'], options)).failed) return true;
+    }
+    return false;
   }
 
   /** A command that may fail. A worker that it starts hands `env` on to its agents. */
