@@ -1,5 +1,6 @@
 import { HiveError } from '../domain/errors.js';
-import { endpointOf, runningServer, type Endpoint } from '../workers/temporal/server-record.js';
+import type { Endpoint } from '../workers/temporal/endpoint.js';
+import { endpointOf, runningServer } from '../workers/temporal/server-record.js';
 import { runningWorker } from '../workers/worker-record.js';
 import { capability } from './capability.js';
 import type { Hive } from './hive.js';

@@ -1,6 +1,6 @@
 // What keeps work waiting through no fault of its own: a backend that cools down, a broken set-up, a red target.
 import type { Wait } from './config.js';
-import { backoff } from './time.js';
+import { growingDelay } from './time.js';
 
 /** A `fault` is an error in hive's own code. Its key names the workflow that met it, and the step. */
 export type HoldKey = 'disk' | 'forge' | BranchHold | `${BranchHold | 'backend' | 'fault'} ${string}`;
@@ -19,10 +19,6 @@ export interface Hold extends Wait {
 
 /** A hold lasts until `until`, for a delay that grows from `firstDelayMs`, or else until it is lifted. */
 export type HoldRequest = Wait & { firstDelayMs?: number };
-
-const DOUBLINGS = 6;
-
-export const growingDelay = (strikes: number, firstMs: number) => backoff(strikes, firstMs, firstMs * 2 ** DOUBLINGS);
 
 export const isActive = ({ until }: Wait, now: number): boolean => until === undefined || until > now;
 

@@ -34,3 +34,7 @@ export function isoTime(ms: number | null | undefined): string | null {
 export function backoff(strikes: number, first: number, longest: number): number {
   return Math.min(first * 2 ** Math.max(0, strikes - 1), longest);
 }
+
+const DOUBLINGS = 6;
+
+export const growingDelay = (strikes: number, firstMs: number) => backoff(strikes, firstMs, firstMs * 2 ** DOUBLINGS);

@@ -62,5 +62,7 @@ export const httpFetch: typeof fetch = async (input, init) => {
     signal: init?.signal ?? request.signal,
     dispatcher: dispatchers.get(proxy),
   };
-  return undici.fetch(request.url, parts);
+  // The page is checked with the DOM's types, whose Response differs from the library's.
+  const response: unknown = await undici.fetch(request.url, parts);
+  return response as Response;
 };

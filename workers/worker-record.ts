@@ -4,7 +4,7 @@ import { readJson } from '../system/files.js';
 import { isAlive, type Identity } from '../system/processes/identity.js';
 import { projectPath, type ProjectLocation } from '../system/project.js';
 import { projectFolders } from './project-record.js';
-import type { Endpoint } from './temporal/server-record.js';
+import type { Endpoint } from './temporal/endpoint.js';
 
 export interface WorkerRecord extends Identity {
   state: 'starting' | 'ready' | 'stopping' | 'stopped';

@@ -1,11 +1,11 @@
 // What the workflow `watcher`, and an issue that waits for its pull request, ask of the ledger and of the forge.
 import { HiveError, messageOf } from '../../domain/errors.js';
-import { growingDelay } from '../../domain/holds.js';
 import type { Claim } from '../../domain/issues/issue.js';
-import type { PullRequestResult } from '../../domain/issues/moves.js';
 import { whyWatcherWaits } from '../../domain/issues/waiting.js';
 import { WAKE, workflowId } from '../../domain/names.js';
+import type { PullRequestResult } from '../../domain/pull-requests/pull-request.js';
 import { nextStep, type WatcherStep } from '../../domain/pull-requests/steps.js';
+import { growingDelay } from '../../domain/time.js';
 import { record } from '../../ledger/events.js';
 import { liftHold } from '../../ledger/holds.js';
 import { claimed } from '../../ledger/issues/issues.js';

@@ -40,7 +40,7 @@ async function worktrees({ location }: Hive): Promise<Leftover[]> {
   const isIdle = !runningWorker(location);
   const describe = async (worktree: Worktree): Promise<Leftover> => {
     // The refinery's and a reader's hold no work, but may be in use while the worker runs.
-    const holdsNoWork = worktree.name === REFINERY_WORKTREE || worktree.name.startsWith('scratch-');
+    const holdsNoWork = [REFINERY_WORKTREE, 'scratch-'].some((start) => worktree.name.startsWith(start));
     const spare = isFree(worktree) || worktree.name.startsWith('removing-') || (isIdle && holdsNoWork);
     const remove = () => {
       // The worker may take a free one at this very moment, and only one of us gets it.

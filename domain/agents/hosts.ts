@@ -1,6 +1,6 @@
 // Other machines that take a project's agent runs.
 import type { Wait } from '../config.js';
-import { growingDelay } from '../holds.js';
+import { growingDelay } from '../time.js';
 import type { Availability } from './choice.js';
 
 /** The workflow through which a host calls its home, and the update that it calls with. */

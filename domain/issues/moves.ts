@@ -1,6 +1,7 @@
 // What goes into `transition`, and what comes out of it.
 import type { Draft } from '../agents/messages.js';
 import type { EventData, EventType } from '../events.js';
+import type { PullRequestResult } from '../pull-requests/pull-request.js';
 import type { Cause, Failure, Issue, LandingProblem, Progress, Work } from './issue.js';
 import type { Ladder } from './ladder.js';
 import type { IssueWait } from './waiting.js';
@@ -30,10 +31,6 @@ export type LandingResult =
   | { kind: 'sent_back'; problem: LandingProblem }
   | { kind: 'needs_review'; reason: string }
   | { kind: 'halted'; reason: string };
-
-/** What an open pull request calls for. `failure` names its red checks, and `merging` the head that is to be merged. */
-export type PullRequestResult =
-  { kind: 'revise'; failure?: string } | { kind: 'requeued'; merging?: string } | { kind: 'halted'; reason: string };
 
 /** `proposed`: its pull request holds all its work, and the refinery has nothing more to do for now. */
 export type RefineryResult = LandingResult | { kind: 'proposed' };

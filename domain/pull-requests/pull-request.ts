@@ -1,7 +1,6 @@
 // What hive keeps of a pull request, from the first push of its branch until it has ended.
-import type { Wait } from '../config.js';
-import { growingDelay } from '../holds.js';
 import type { Access, Check, ForgePullRequest, MergeResult } from '../landing/forge.js';
+import { growingDelay } from '../time.js';
 
 export interface PullRequest {
   /** The issue that owns it: one that stands alone, or an epic. */
@@ -38,7 +37,7 @@ export interface PullRequest {
   /** The base's commit at the last look for conflicts, and whether `head` had any. */
   mergeable?: { base: string; conflicts: boolean };
   /** Why the forge did not merge `head`, and when to ask again. */
-  refusal?: Wait & { strikes: number; isBehind?: boolean };
+  refusal?: { reason: string; person: boolean; until: number; strikes: number; isBehind?: boolean };
 
   /** The trusted people whose latest verdict is that. */
   approvedBy: string[];
@@ -74,6 +73,10 @@ export interface Revision {
   /** Once the agent has finished: the logged event that holds its words, and whether it changed anything. */
   answer?: { evidence?: number; changed: boolean };
 }
+
+/** What an open pull request calls for. `failure` names its red checks, and `merging` the head that is to be merged. */
+export type PullRequestResult =
+  { kind: 'revise'; failure?: string } | { kind: 'requeued'; merging?: string } | { kind: 'halted'; reason: string };
 
 export function withHead(pullRequest: PullRequest, head: string, now: number): PullRequest {
   const { checks, failure, mergeable, refusal, ...kept } = pullRequest;

@@ -1,10 +1,9 @@
 // A pull request's life: what is to happen next, given all that hive knows of it and of the issue that owns it.
 import type { Wait } from '../config.js';
 import { hasEnded, isOnForge, isRevising, waitsForPerson, type IssueState } from '../issues/issue.js';
-import type { PullRequestResult } from '../issues/moves.js';
 import { count, listSome } from '../text.js';
 import { checksState, failureKey } from './checks.js';
-import type { PullRequest } from './pull-request.js';
+import type { PullRequest, PullRequestResult } from './pull-request.js';
 
 export interface PullRequestPolicy {
   autoMerge: boolean;
@@ -106,6 +105,6 @@ function answerToForge(issue: IssueState, pullRequest: PullRequest, policy: Pull
   if (checks.kind === 'pending') return wait(`${its} has no result from ${listSome(checks.names) || 'any check'} yet.`);
   if (checks.kind === 'unknown')
     return wait(`${its} waits for a person to merge it: the token may not read its checks.`);
-  if (refusal && refusal.until! > now) return wait(`${its} ${refusal.reason}`, refusal.person);
+  if (refusal && refusal.until > now) return wait(`${its} ${refusal.reason}`, refusal.person);
   return { kind: 'requeued', merging: head };
 }

@@ -1,4 +1,4 @@
-// Runs the test command on one commit, in the refinery's own worktree.
+// Runs the test command on one commit, in one of the refinery's own worktrees.
 import { HiveError, messageOf } from '../../domain/errors.js';
 import type { Trial } from '../../domain/landing/train.js';
 import { isDiskFull } from '../files.js';
@@ -8,14 +8,13 @@ import { projectPath, type ProjectContext } from '../project.js';
 import { unattended } from './environment.js';
 import { resolveCommit } from './git.js';
 import { whyTestsCheckout } from './links.js';
-import { findWorktree, saveWorktree } from './pool.js';
+import { findWorktree, listWorktrees, saveWorktree } from './pool.js';
 import { freshWorktree } from './prepare.js';
 import { keepingSharedFiles } from './shared-files.js';
 import { inWorktree } from './worktrees.js';
 
+/** The names of the refinery's worktrees begin with this. */
 export const REFINERY_WORKTREE = 'refinery';
-
-const worktreeFor = (slot = 0) => (slot === 0 ? REFINERY_WORKTREE : `${REFINERY_WORKTREE}-${slot + 1}`);
 
 export interface TestRun {
   /** The end of the output, if the tests failed. */
@@ -27,9 +26,9 @@ export interface TestRun {
 export class LostCommit extends Error {}
 
 /** Makes the worktree ready to test a commit, or tells why it cannot be. `isOwnStep`: it was not set-up that failed. */
-async function whyUnready(context: ProjectContext, commit: string, signal: AbortSignal) {
+async function whyUnready(context: ProjectContext, name: string, commit: string, signal: AbortSignal) {
   try {
-    const { worktree, failed } = await freshWorktree(context, { name: REFINERY_WORKTREE, commit, signal });
+    const { worktree, failed } = await freshWorktree(context, { name, commit, signal });
     if (failed) return { reason: `setup_command ${failed.ending}.\n${failed.output}` };
     const hasInstall = worktree.setUp?.paths.length || worktree.copied?.length;
     const reason = hasInstall ? await whyTestsCheckout(context, worktree) : undefined;
@@ -53,18 +52,23 @@ async function whyRed(context: ProjectContext, cwd: string, base: string, signal
 }
 
 /** Throws if the base itself cannot be checked out and set up. A change that breaks either is simply red. */
-export function runTests(context: ProjectContext, { commit, base }: Trial, signal: AbortSignal): Promise<TestRun> {
-  return inWorktree(context, REFINERY_WORKTREE, async () => {
+export function runTests(
+  context: ProjectContext,
+  { commit, base, slot }: Trial,
+  signal: AbortSignal,
+): Promise<TestRun> {
+  const name = slot ? `${REFINERY_WORKTREE}-${slot + 1}` : REFINERY_WORKTREE;
+  return inWorktree(context, name, async () => {
     const started = Date.now();
-    let unready = await whyUnready(context, commit, signal);
+    let unready = await whyUnready(context, name, commit, signal);
     if (unready) {
       // The machine may be to blame, so the base has to show that it can still be set up.
-      const broken = commit === base ? unready : await whyUnready(context, base, signal);
+      const broken = commit === base ? unready : await whyUnready(context, name, base, signal);
       if (broken) throw new HiveError(broken.reason);
       // What was in hive's way may have passed since.
-      if (unready.isOwnStep) unready = await whyUnready(context, commit, signal);
+      if (unready.isOwnStep) unready = await whyUnready(context, name, commit, signal);
     }
-    const { path } = findWorktree(context, REFINERY_WORKTREE)!;
+    const { path } = findWorktree(context, name)!;
     const output = unready?.reason ?? (await whyRed(context, path, base, signal));
     // An agent that reads it must look for those files in its own worktree, not in this one.
     return { failure: output?.replaceAll(`${path}/`, ''), durationMs: Date.now() - started };
@@ -73,6 +77,6 @@ export function runTests(context: ProjectContext, { commit, base }: Trial, signa
 
 /** The next test run then starts from nothing. */
 export function forgetSetUp(context: ProjectContext): void {
-  const worktree = findWorktree(context, REFINERY_WORKTREE);
-  if (worktree?.setUp) saveWorktree(context, worktree, { setUp: { ...worktree.setUp, key: '' } });
+  for (const worktree of listWorktrees(context, REFINERY_WORKTREE))
+    if (worktree.setUp) saveWorktree(context, worktree, { setUp: { ...worktree.setUp, key: '' } });
 }

@@ -6,7 +6,7 @@ import { searchAttributes } from '../../domain/names.js';
 import { firstLine } from '../../domain/text.js';
 import { DAY, SECOND } from '../../domain/time.js';
 import type { ProjectContext } from '../../system/project.js';
-import type { Endpoint } from './server-record.js';
+import type { Endpoint } from './endpoint.js';
 
 export interface Temporal {
   connection: NativeConnection;

@@ -7,19 +7,13 @@ import { endFamily } from '../../system/processes/family.js';
 import { endProcess, isAlive, type Identity } from '../../system/processes/identity.js';
 import { withLock } from '../lock.js';
 import { runningWorkers, type WorkerRecord } from '../worker-record.js';
+import type { Endpoint } from './endpoint.js';
 
 export interface ServerRecord extends Identity {
   port: number;
   uiPort: number;
   /** What `temporal --version` said when the file was last opened. */
   version?: string;
-}
-
-/** Where a worker finds Temporal. */
-export interface Endpoint {
-  address: string;
-  namespace: string;
-  ui_url: string | null;
 }
 
 export const serverPath = (hiveHome: string, file: 'lock' | 'server.json' | 'server.log' | 'temporal.db') =>

@@ -1,6 +1,7 @@
 // The ways of landing, one for each value of `LandingName`. The issue's workflow knows none of their details.
-import type { LandingResult, PullRequestResult } from '../../domain/issues/moves.js';
+import type { LandingResult } from '../../domain/issues/moves.js';
 import type { LandingName } from '../../domain/issues/snapshot.js';
+import type { PullRequestResult } from '../../domain/pull-requests/pull-request.js';
 import { local } from '../activities.js';
 import type { IssueRun } from '../issues/issue-run.js';
 
