@@ -2,6 +2,8 @@
 import { gitProject } from './git-project.js';
 import { inProcess, output } from './project.js';
 
+await inProcess.useGitProcess();
+
 const signal = new AbortController().signal;
 
 export function gitSteps(options) {

@@ -8,6 +8,9 @@ export * from '../../../workers/control.js';
 let loaded;
 const inProcess = () => (loaded ??= import('./worker.js'));
 
+/** From then on git gets the environment of the scope that calls it, where it would keep that of its first call. */
+export const useGitProcess = async () => void (await inProcess());
+
 export const stopGitProcess = async () => (await loaded)?.stopGitProcess();
 
 export async function ensureWorker(location, how) {

@@ -15,7 +15,7 @@ export { openRepository } from '../../../system/git/repository.js';
 export { checkpoint } from '../../../system/git/staging.js';
 export { catchUp, openWorktree } from '../../../system/git/worktrees.js';
 export { spawnSync } from './child-process.js';
-export { stopGitProcess } from './control.js';
+export { stopGitProcess, useGitProcess } from './control.js';
 export { inScope };
 
 function collector() {
