@@ -28,6 +28,7 @@ export {
 export { openHive, type Hive, type HiveOptions } from './hive.js';
 export { init } from './setup/init.js';
 export { listAgents, metrics, notesMetrics, report } from './agents/insight.js';
+export { uploadAttachment } from './issues/attachments.js';
 export type { IssueJson } from './issues/json.js';
 export {
   addDependency,

@@ -78,6 +78,8 @@ export interface HiveEvent<Type extends EventType = EventType> {
   at: number;
   type: Type;
   issue: string | null;
+  /** That of its issue. */
+  source: string | null;
   agent: string | null;
   data: EventData<Type>;
   detail: string | null;

@@ -4,6 +4,9 @@ const MB = KB * KB;
 export const limits = {
   titleCharacters: 500,
   descriptionBytes: 256 * KB,
+  attachmentBytes: 25 * MB,
+  attachments: 20,
+  sourceBytes: 2 * KB,
   noteBytes: 8 * KB,
   notesPerRun: 200,
   resultBytes: MB,

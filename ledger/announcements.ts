@@ -2,14 +2,18 @@
 import { namesRole } from '../domain/agents/team.js';
 import type { Config } from '../domain/config.js';
 import type { HiveEvent } from '../domain/events.js';
-import { destinationsOf, notable } from '../domain/notifications.js';
+import { destinationsOf, endings, notable } from '../domain/notifications.js';
 import { lastEventId, selectEvents } from './events.js';
 import { signalJob } from './jobs.js';
 import type { Ledger } from './ledger.js';
 import { changeProject, getProject } from './projects.js';
 
-export function unannounced(ledger: Ledger, { team }: Config): HiveEvent[] {
-  const types = [...notable, ...(team.named.some(({ channel }) => channel) ? ['message'] : [])];
+export function unannounced(ledger: Ledger, { team, settings }: Config): HiveEvent[] {
+  const types = [
+    ...notable,
+    ...(settings.notify_command || settings.notify_webhook ? endings : []),
+    ...(team.named.some(({ channel }) => channel) ? ['message'] : []),
+  ];
   return selectEvents(
     ledger,
     `INDEXED BY events_by_type

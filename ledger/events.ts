@@ -19,9 +19,12 @@ const events = table('events', {
   detail: column.textOrNull,
 });
 
+const withSource = events.row.extend({ source: column.textOrNull });
+
 /** `clauses` must admit only events of the type that is asked for. */
 export function selectEvents<Type extends EventType>(ledger: Ledger, clauses: string, values: object) {
-  return events.select(ledger, clauses, values) as HiveEvent<Type>[];
+  const sql = `SELECT *, (SELECT source FROM issues WHERE issues.id = events.issue) AS source FROM events ${clauses}`;
+  return ledger.all(withSource, sql, values) as HiveEvent<Type>[];
 }
 
 export function record<Type extends EventType>(ledger: Ledger, type: Type, data: EventData<Type>, about: About = {}) {
@@ -30,7 +33,7 @@ export function record<Type extends EventType>(ledger: Ledger, type: Type, data:
 }
 
 export function getEvent(ledger: Ledger, id: number): HiveEvent | undefined {
-  return events.find(ledger, { id });
+  return selectEvents(ledger, 'WHERE id = :id AND +project = :project', { id })[0];
 }
 
 /** The long text that a failure or an answer points to. */

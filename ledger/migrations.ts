@@ -203,5 +203,10 @@ export const migrations = [
   CREATE UNIQUE INDEX notes_by_key ON notes (project, namespace, key) WHERE key IS NOT NULL;
   CREATE VIRTUAL TABLE note_words USING fts5 (words, tokenize = 'porter unicode61 remove_diacritics 2');
   `,
-  `ALTER TABLE issues ADD COLUMN target_branch TEXT`,
+  `
+  ALTER TABLE issues ADD COLUMN target_branch TEXT;
+  ALTER TABLE issues ADD COLUMN source TEXT;
+  ALTER TABLE issues ADD COLUMN attachments TEXT NOT NULL DEFAULT '[]';
+  CREATE UNIQUE INDEX issues_by_source ON issues (project, source) WHERE source IS NOT NULL;
+  `,
 ];

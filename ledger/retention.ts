@@ -26,6 +26,15 @@ export function deleteOldEvents(ledger: Ledger, before: number): number {
   }
 }
 
+/** Of unfinished issues, and of plans that may yet be filed. */
+export const attachmentsStillNeeded = (ledger: Ledger): string[] =>
+  ledger.column(
+    column.text,
+    `SELECT value ->> 'sha256' FROM issues, json_each(attachments) WHERE project = :project AND ${UNFINISHED}
+     UNION SELECT value ->> 'sha256' FROM documents, json_each(data, '$.attachments')
+     WHERE project = :project AND kind = 'plan' AND data ->> 'state' NOT IN ('filed', 'rejected')`,
+  );
+
 export const runsStillNeeded = (ledger: Ledger): string[] =>
   ledger.column(
     column.text,

@@ -5,7 +5,8 @@ import { messageOf } from '../domain/errors.js';
 import { DAY } from '../domain/time.js';
 import { listBackups } from '../ledger/backups.js';
 import type { Ledger } from '../ledger/ledger.js';
-import { deleteOldEvents, runsStillNeeded } from '../ledger/retention.js';
+import { attachmentsStillNeeded, deleteOldEvents, runsStillNeeded } from '../ledger/retention.js';
+import { attachmentsFolder, storedFile } from '../system/attachments.js';
 import { projectPath, runLog, type ProjectContext } from '../system/project.js';
 
 function backUpDaily(ledger: Ledger): void {
@@ -14,10 +15,14 @@ function backUpDaily(ledger: Ledger): void {
   if (!newest || Math.abs(Date.now() - newest.at) >= DAY) ledger.backUp('daily');
 }
 
-/** A host has only this to do, and needs no run's log. */
-export function deleteOldLogs(context: ProjectContext, neededRuns: string[] = []): void {
-  const [before, folder] = [Date.now() - context.settings.keep_logs_for, projectPath(context, 'logs')];
-  const needed = new Set(neededRuns.map((run) => runLog(context, run)));
+/** With attachments. A host has only this to do, and needs none of them. */
+export function deleteOldLogs(context: ProjectContext, neededRuns: string[] = [], attachments: string[] = []): void {
+  const before = Date.now() - context.settings.keep_logs_for;
+  deleteOld(projectPath(context, 'logs'), before, new Set(neededRuns.map((run) => runLog(context, run))));
+  deleteOld(attachmentsFolder(context), before, new Set(attachments.map((sha256) => storedFile(context, sha256))));
+}
+
+function deleteOld(folder: string, before: number, needed: Set<string>): void {
   for (const name of existsSync(folder) ? readdirSync(folder, { recursive: true, encoding: 'utf8' }) : []) {
     const file = join(folder, name);
     const stats = statSync(file, { throwIfNoEntry: false });
@@ -31,7 +36,7 @@ export function keepUp(context: ProjectContext, ledger: Ledger): void {
   const chores = {
     'back up the ledger': () => backUpDaily(ledger),
     'delete old events': () => deleteOldEvents(ledger, Date.now() - context.settings.keep_logs_for),
-    'delete old logs': () => deleteOldLogs(context, runsStillNeeded(ledger)),
+    'delete old logs': () => deleteOldLogs(context, runsStillNeeded(ledger), attachmentsStillNeeded(ledger)),
   };
   for (const [name, chore] of Object.entries(chores)) {
     try {

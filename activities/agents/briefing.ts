@@ -10,6 +10,7 @@ import { lastEventId, listEvents } from '../../ledger/events.js';
 import type { Ledger } from '../../ledger/ledger.js';
 import type { ProjectContext } from '../../system/project.js';
 import { composePrompt } from '../prompts/compose.js';
+import { originOf } from '../prompts/origin.js';
 import type { Services } from '../services.js';
 import type { Briefing } from './home.js';
 import { workplaceOf } from './workplaces.js';
@@ -77,6 +78,7 @@ export async function brief(services: Services, run: Run, host: string | null, i
     budgetUsd: dollarsLeft(ledger, context.settings, issue),
     memoryMb: memoryEstimateMb(issue?.complexity),
     heard,
+    attachments: originOf(services, run.task, issue).attachments,
     prompt: await composePrompt(services, run, findAgent(context.team, run.agent)!, issue),
   };
 }

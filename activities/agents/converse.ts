@@ -7,6 +7,7 @@ import { cutTo, limits } from '../../domain/limits.js';
 import { removePlaceholders } from '../../system/backends/leftovers.js';
 import { render } from '../prompts/render.js';
 import { harvestNotes, readResult, remove, type Reading } from './agent-files.js';
+import { withAttachments } from './attachments.js';
 import type { Conclusion } from './home.js';
 import { changedSince, runTurn, type Execution } from './turn.js';
 
@@ -77,7 +78,10 @@ async function ask(execution: Execution, prompt: string): Promise<Heard> {
   }
 }
 
-export async function converse(execution: Execution, prompt: string): Promise<Conclusion> {
+export const converse = (execution: Execution, prompt: string) =>
+  withAttachments(execution, () => askUntilAnswered(execution, prompt));
+
+async function askUntilAnswered(execution: Execution, prompt: string): Promise<Conclusion> {
   const { reporter, agent } = execution;
   // The conversation may be lost and a fresh one take its place, so everything is told again.
   const followUp = (text: string) => ask(execution, `${prompt}\n${text}`);

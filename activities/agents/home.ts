@@ -5,6 +5,7 @@ import type { AgentReport } from '../../domain/agents/results.js';
 import type { Outcome, SwarmTask, TaskKind } from '../../domain/agents/runs.js';
 import { HiveError, messageOf } from '../../domain/errors.js';
 import type { MachineProblem } from '../../domain/holds.js';
+import type { Attachment } from '../../domain/issues/attachments.js';
 import type { Work } from '../../domain/issues/issue.js';
 import { isDiskFull } from '../../system/files.js';
 import type { Label, WorkFailure } from '../../system/git/commit.js';
@@ -17,6 +18,8 @@ export interface Home {
   begin(caller: Caller): Promise<{ briefing: Briefing } | { outcome: Outcome }>;
   checkIn(caller: Caller, news: News): Promise<Reply>;
   end(caller: Caller, conclusion: Conclusion): Promise<Outcome>;
+  /** Some of its content from that byte on, in base64. */
+  readAttachment(sha256: string, position: number): Promise<string>;
 }
 
 /** The home has been silent for so long that a run must not go on unwatched. */
@@ -57,6 +60,7 @@ export interface Briefing {
   issue: string | null;
   attempt: number;
   prompt: string;
+  attachments?: Attachment[];
   workspace: Workspace;
   session?: Session;
   /** The agent has already finished, and only hive's own checks were cut short. */

@@ -10,6 +10,7 @@ import { changeRun, findRun, type Run } from '../../ledger/agents/runs.js';
 import { dayOverBudget, issueOverBudget, noteSpend } from '../../ledger/agents/usage.js';
 import { lastEventId, listEvents, record } from '../../ledger/events.js';
 import { getIssue } from '../../ledger/issues/issues.js';
+import { readPart } from '../../system/attachments.js';
 import type { Services } from '../services.js';
 import { whyRunWaits } from './assign.js';
 import { brief } from './briefing.js';
@@ -113,6 +114,8 @@ export function localHome(services: Services): Home {
         messagesSince(run, news.heard).length > 0 ? ledger.transaction(read) : { messages: [], heard: news.heard };
       return Promise.resolve({ ...mail, stop: whyStop(run, caller) });
     },
+
+    readAttachment: (sha256, position) => readPart(context, sha256, position),
 
     end(caller, conclusion) {
       const outcome = ledger.transaction(() => {

@@ -17,7 +17,7 @@ export class Reporter {
   private timer?: NodeJS.Timeout;
 
   constructor(
-    private readonly home: Home,
+    readonly home: Home,
     readonly caller: Caller,
     private heard: number,
     cancellation: AbortSignal,

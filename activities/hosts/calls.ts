@@ -17,6 +17,7 @@ export type HostCall =
   | { kind: 'greet'; greeting: Greeting }
   | { kind: 'begin'; caller: Caller }
   | { kind: 'checkIn'; caller: Caller; news: News }
+  | { kind: 'readAttachment'; sha256: string; position: number }
   | { kind: 'end'; caller: Caller; conclusion: Conclusion };
 
 export type HostAnswers = { greet: Welcome } & { [Name in keyof Home]: Awaited<ReturnType<Home[Name]>> };

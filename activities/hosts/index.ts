@@ -59,6 +59,7 @@ export function hostActivities(services: Services) {
     async answerHost(call: HostCall): Promise<HostAnswers[keyof HostAnswers]> {
       if (call.kind === 'greet') return greet(call.greeting);
       if (call.kind === 'begin') return home.begin(call.caller);
+      if (call.kind === 'readAttachment') return home.readAttachment(call.sha256, call.position);
       return call.kind === 'checkIn' ? checkIn(call.caller, call.news) : end(call.caller, call.conclusion);
     },
 

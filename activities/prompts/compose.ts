@@ -5,6 +5,7 @@ import { directivesFor } from '../../ledger/queen/directives.js';
 import { NOTES_FILE, RESULT_FILE } from '../../system/git/staging.js';
 import { workplaceOf } from '../agents/workplaces.js';
 import type { Services } from '../services.js';
+import { originView } from './origin.js';
 import { recall } from './recall.js';
 import { projectTexts, render } from './render.js';
 import { taskView } from './views.js';
@@ -31,6 +32,7 @@ export async function composePrompt(services: Services, run: Run, agent: Agent, 
     directives: directivesFor(ledger, run).map(({ text, protect }) => ({ text, paths: protect.join(', ') })),
     notes: project.map(flat),
     preferences: preferences.map(flat),
+    ...originView(services, run.task, issue),
     ...projectTexts(context, run.role, agent),
   };
   const result = `${'swarm' in run.task ? 'swarm' : run.task.kind}.result`;

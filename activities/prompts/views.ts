@@ -14,6 +14,7 @@ import { plans } from '../../ledger/queen/plans.js';
 import { votes } from '../../ledger/queen/votes.js';
 import type { Services } from '../services.js';
 import { turnView } from '../swarms/turn.js';
+import { asData } from './origin.js';
 import { quoted } from './render.js';
 import { revisionView } from './revision.js';
 
@@ -32,7 +33,7 @@ function issueView(ledger: Ledger, issue: Issue): View {
     .map((message) => ({ from: message.from, text: messageText(message) }));
   return {
     topic: [issue.title, ...issue.domain, ...issue.tags, issue.description].join(' '),
-    issue,
+    issue: { ...issue, description: asData(issue.description, issue.source) },
     epic: epic && { title: epic.title, description: shorten(epic.description, 1500) },
     conversation: fitMessages(conversation),
     summary: issue.summary,
@@ -102,15 +103,15 @@ export async function taskView(
       return { ...issueView(ledger, getIssue(ledger, task.epic)), children: told };
     }
     case 'scout': {
-      const { goal } = plans.get(ledger, task.plan);
-      return { topic: goal, goal, domains: agent.domain.join(', ') };
+      const { goal, source } = plans.get(ledger, task.plan);
+      return { topic: goal, goal: asData(goal, source), domains: agent.domain.join(', ') };
     }
     case 'plan': {
-      const { goal, scouting, issues, feedback, auto_approve } = plans.get(ledger, task.plan);
+      const { goal, source, scouting, issues, feedback, auto_approve } = plans.get(ledger, task.plan);
       const proposal = issues.length > 0 && quoted(JSON.stringify(issues, null, 1), DIFF_CHARACTERS, 'start');
       return {
         topic: goal,
-        goal,
+        goal: asData(goal, source),
         scouting,
         proposal,
         feedback: fitMessages(feedback),

@@ -1,11 +1,12 @@
 // Filing and reading issues.
 import * as z from 'zod';
+import type { Team } from '../../domain/agents/team.js';
 import { filled, flag, list, oneOf, whole } from '../../domain/fields.js';
 import { throughEpics } from '../../domain/issues/graph.js';
 import { issueTypes, statuses, worktreeName } from '../../domain/issues/issue.js';
 import { versionOf } from '../../domain/issues/seen.js';
 import { limits } from '../../domain/limits.js';
-import { issueFields, plannedIssues } from '../../domain/queen/plan.js';
+import { issueFields, plannedIssues, type PlannedIssue } from '../../domain/queen/plan.js';
 import { isoTime } from '../../domain/time.js';
 import { evidenceText } from '../../ledger/events.js';
 import { listAttempts } from '../../ledger/issues/attempts.js';
@@ -21,6 +22,7 @@ import type { Hive } from '../hive.js';
 import { mendsOf, redRunsOf } from '../landing/setbacks.js';
 import { fileOnce, request_id } from '../requests.js';
 import { workflowUrl } from '../temporal-ui.js';
+import { attachFields, takeAttachments } from './attachments.js';
 import { issueJson } from './json.js';
 import { waitingFor } from './waiting.js';
 
@@ -30,20 +32,27 @@ export const issueById = (hive: Hive, id: string) => issueJson(hive.ledger, issu
 export const readDescription = (file: string) => readUserFile(file, limits.descriptionBytes);
 
 export const createIssue = capability(
-  { ...issueFields, depends_on: list(id).optional(), parent: id.optional(), request_id },
-  (hive, { request_id, ...fields }) => {
+  { ...issueFields, depends_on: list(id).optional(), parent: id.optional(), ...attachFields, request_id },
+  (hive, { request_id, attach, attachments, ...given }) => {
+    const fields = { ...given, attachments: takeAttachments(hive, attach, attachments) };
     const file = () => fileIssues(hive.ledger, hive.readConfig().team, [fields]);
     return issueById(hive, fileOnce(hive, request_id, fields, file)[0]!);
   },
 );
+
+/** Issues that are all filed already get no second epic. */
+function fileUnder({ ledger }: Hive, team: Team, title: string, planned: PlannedIssue[]): string[] {
+  const known = planned.flatMap(({ source }) => issues.findBySource(ledger, source) ?? []);
+  if (known.length < planned.length) return fileEpic(ledger, team, { title }, planned);
+  return [...(known[0]!.parent ? [known[0]!.parent] : []), ...known.map(({ id }) => id)];
+}
 
 /** All or nothing. With `epic`, they are filed under a new epic of that title, which comes first in the result. */
 export const importIssues = capability(
   { issues: plannedIssues, epic: issueFields.title.optional(), request_id },
   (hive, { issues, epic, request_id }) => {
     const { team } = hive.readConfig();
-    const file = () =>
-      epic ? fileEpic(hive.ledger, team, { title: epic }, issues) : fileIssues(hive.ledger, team, issues);
+    const file = () => (epic ? fileUnder(hive, team, epic, issues) : fileIssues(hive.ledger, team, issues));
     return fileOnce(hive, request_id, { issues, epic }, file).map((id) => issueById(hive, id));
   },
 );

@@ -33,6 +33,8 @@ export function issueJson(ledger: Ledger, issue: Issue) {
     depends_on: blockerIds(ledger, id),
     ...{ tags, domain, paused, commit },
     target_branch: line.find((one) => one.target_branch)?.target_branch ?? null,
+    source: issue.source,
+    attachments: issue.attachments,
     pull_request: pullRequest ? pullRequestJson(pullRequest) : null,
     workflow_id: workflowId(ledger.project, 'issue', id),
     ...issueSpend(ledger, id),

@@ -2,7 +2,7 @@
 import { InputError } from '../errors.js';
 import { hasEnded, type Issue } from './issue.js';
 
-type Texts = 'title' | 'description' | 'tags' | 'domain';
+type Texts = 'title' | 'description' | 'attachments' | 'tags' | 'domain';
 export type Edit = Partial<
   Pick<Issue, Texts | 'priority' | 'type' | 'parent' | 'agent' | 'model' | 'deadline' | 'target_branch'>
 >;
@@ -16,6 +16,12 @@ export function checkEdit({ id, type, stage, status }: Issue, edit: Edit): void 
       `${id} is ${status}: only an issue that has not started, or is escalated, can get another target.`,
     );
 }
+
+/** Whether it changes what an agent is asked to do. */
+export const changesText = (issue: Issue, { title, description, attachments }: Edit) =>
+  (title ?? issue.title) !== issue.title ||
+  (description ?? issue.description) !== issue.description ||
+  (attachments ?? issue.attachments).length !== issue.attachments.length;
 
 export function checkParent({ id, type, status, stage }: Issue): void {
   if (type !== 'epic') throw new InputError(`The parent ${id} is a ${type}. A parent must have \`--type epic\`.`);

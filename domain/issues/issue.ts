@@ -1,5 +1,6 @@
 import type { Role } from '../agents/agent.js';
 import type { PullRequest, Revision } from '../pull-requests/pull-request.js';
+import type { Attachment } from './attachments.js';
 
 export const statuses = ['open', 'in_progress', 'blocked', 'done', 'escalated', 'finalized', 'canceled'] as const;
 export type Status = (typeof statuses)[number];
@@ -130,6 +131,9 @@ export interface Issue {
   parent: string | null;
   /** The branch that its work starts from and lands on. Null is its epic's, or else the project's target. */
   target_branch: string | null;
+  /** Where it was written down first: a ticket's URL, or any text that no other issue has. */
+  source: string | null;
+  attachments: Attachment[];
   tags: string[];
   domain: string[];
   /** The agent and model that a person asked for. */

@@ -71,6 +71,10 @@ export type HiveMove =
   | { kind: 'assigned'; agent: string }
   /** Its branch holds its commit, of which a restored ledger knows nothing. */
   | { kind: 'found_landed'; commit: string }
+  /** Its title, description or attachments have changed. */
+  | { kind: 'edited' }
+  /** It is kept from starting for this `reason`, or without one no longer. */
+  | { kind: 'held'; reason?: string }
   | { kind: 'deadline_passed' | 'child_left' | 'released' }
   /** With an `ending`, the workflow was ended for good. Without, Temporal lost it. */
   | { kind: 'workflow_gone'; ending?: string };

@@ -102,7 +102,7 @@ function commanded(issue: IssueState, command: Command, now: number): Partial<Is
   switch (command.kind) {
     case 'pause':
     case 'resume':
-      return { paused: command.kind === 'pause' };
+      return { paused: command.kind === 'pause', ...(stage === null && { reason: null }) };
     case 'cancel':
       return { status: 'canceled', stage: null, paused: false, reason: command.text ?? null };
     case 'escalate':
@@ -359,6 +359,13 @@ function byHive(issue: IssueState, event: HiveMove, now: number): Move | Refusal
     case 'assigned':
       if (stage !== 'work') return refuse(issue, 'it needs no worker');
       return { changes: { status: 'in_progress', progress: { ...issue.progress, agent: event.agent } } };
+    case 'edited':
+      return afterEdit(issue);
+    case 'held': {
+      // A person's own pause has no reason, and only a person ends it.
+      if (isOver || stage !== null || (issue.paused && !issue.reason) || !(issue.paused || event.reason)) return STAY;
+      return overrule(issue, { changes: { paused: event.reason !== undefined, reason: event.reason ?? null } });
+    }
     case 'deadline_passed':
       if (!mayEscalate || deadline === null || deadline > now) return STAY;
       return overrule(issue, escalate(`It missed its deadline, ${isoTime(deadline)}.`));
@@ -377,6 +384,21 @@ function byHive(issue: IssueState, event: HiveMove, now: number): Move | Refusal
       return { changes: { owner: null }, log: [{ type: 'repaired', data: { reason } }], signals: true };
     }
   }
+}
+
+/** An agent at work is stopped, and goes on in the same conversation with the new text. Finished work goes back to it. */
+function afterEdit(issue: IssueState): Move | Refusal {
+  const { id, status, stage, progress } = issue;
+  if (hasEnded(status) || !progress.agent) return STAY;
+  if (issue.entry?.landing)
+    return { refused: `${id} is landing with the text that it has. Try again in a moment, or file a new issue.` };
+  const context = 'The issue was edited after your work began. Read it again, and bring the work into line with it.';
+  const told: Move = { ...STAY, message: { from: PERSON, to: progress.agent, type: 'task', context } };
+  if (stage === null || status === 'blocked' || stage === 'escalated') return told;
+  if (stage === 'work') return overrule(issue, told);
+  const isProposed = stage === 'merge' && ownsPullRequest(issue);
+  const changes = isProposed ? revise(issue) : backToWork({ ...retried(progress), attempt: progress.attempt });
+  return overrule(issue, { ...told, changes });
 }
 
 /** A move by anyone but the issue's workflow. The new epoch voids the claims of the workflow and of the refinery. */

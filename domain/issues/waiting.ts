@@ -65,7 +65,8 @@ export function whyWaiting(issue: IssueState, hive: HiveState): IssueWait | unde
 function ownWait(issue: IssueState): IssueWait | undefined {
   const { id, blockers, children } = issue;
   const paused = issue.paused ? id : issue.stage === null && issue.pausedEpic;
-  if (paused) return forPerson(`It is paused. \`hive resume ${paused}\` goes on.`);
+  const why = (issue.stage === null && issue.reason) || 'It is paused.';
+  if (paused) return forPerson(`${why} \`hive resume ${paused}\` goes on.`);
   const ask = askOfPerson(issue);
   if (ask) return forPerson(ask);
   // Whether these end without a person is for the blockers' and the children's own waits to say.

@@ -27,6 +27,7 @@ export const issueFields = {
   depends_on: list(filled).optional(),
   parent: filled.optional(),
   target_branch: gitName.optional(),
+  source: withinBytes(filled, limits.sourceBytes).optional(),
   tags: list(filled).optional(),
   domain: labels.optional(),
   agent: filled.optional(),
@@ -61,7 +62,7 @@ export const planFile = z.preprocess(
 /** Keys match whatever their Unicode form. */
 export const keyOf = (issue: PlannedIssue, index: number) => issue.key?.normalize() ?? `#${index + 1}`;
 
-export function planGraph(issues: PlannedIssue[]): (Node & PlannedIssue)[] {
+export function planGraph<Planned extends PlannedIssue>(issues: Planned[]): (Node & Planned)[] {
   return issues.map((issue, index) => ({
     ...issue,
     id: keyOf(issue, index),
@@ -70,11 +71,15 @@ export function planGraph(issues: PlannedIssue[]): (Node & PlannedIssue)[] {
   }));
 }
 
-/** Refuses a repeated key, a name that is neither a key nor an existing issue, and a cycle. */
+/** Refuses a repeated key or source, a name that is neither a key nor an existing issue, and a cycle. */
 export function checkPlan(issues: PlannedIssue[], exists: (id: string) => boolean): void {
   const nodes = planGraph(issues);
   const keys = new Set<string>();
-  for (const { id } of nodes) {
+  const sources = new Set<string>();
+  for (const { id, source } of nodes) {
+    if (source && sources.has(source))
+      throw new InputError(`The source "${source}" is used twice. Give each issue its own.`);
+    if (source) sources.add(source);
     if (keys.has(id)) throw new InputError(`The key "${id}" is used twice. Give each issue its own.`);
     keys.add(id);
   }

@@ -3,6 +3,7 @@ import { HIVE, PERSON } from '../agents/agent.js';
 import type { AgentReport } from '../agents/results.js';
 import { agentId, type Team } from '../agents/team.js';
 import { InputError } from '../errors.js';
+import type { Attachment } from '../issues/attachments.js';
 import { validate } from '../validate.js';
 import { checkPlan, planFile, type PlannedIssue } from './plan.js';
 
@@ -12,6 +13,9 @@ export type PlanState = 'scouting' | 'drafting' | 'voting' | 'question' | 'propo
 export interface Plan {
   id: string;
   goal: string;
+  /** Of a ticket that was given to the queen. They pass to the epic. */
+  source?: string;
+  attachments?: Attachment[];
   state: PlanState;
   /** Goes up whenever a person sends it back, answers, retries or edits it. So a round has one proposal at most. */
   round: number;

@@ -1,6 +1,8 @@
 import type { Role } from '../../domain/agents/agent.js';
 import { agentId, type Team } from '../../domain/agents/team.js';
-import { checkEdit, checkParent, type Edit } from '../../domain/issues/edits.js';
+import { InputError } from '../../domain/errors.js';
+import type { Attachment } from '../../domain/issues/attachments.js';
+import { changesText, checkEdit, checkParent, type Edit } from '../../domain/issues/edits.js';
 import { firstAttempt } from '../../domain/issues/ladder.js';
 import { EDITED, workflowId } from '../../domain/names.js';
 import { candidatesWorthRunning, checkPlan, keyOf, planGraph, type PlannedIssue } from '../../domain/queen/plan.js';
@@ -10,19 +12,23 @@ import { newId } from '../ids.js';
 import type { Ledger } from '../ledger.js';
 import { post, wake } from '../outbox.js';
 import { link, refuseCycles } from './dependencies.js';
-import { changeIssue, findIssue, getIssue, issues } from './issues.js';
+import { changeIssue, findBySource, findIssue, getIssue, issues } from './issues.js';
 import { moveIssue } from './moves.js';
 
-/** Files all of the issues or none, and gives their ids in the same order. */
-export function fileIssues(ledger: Ledger, team: Team, planned: PlannedIssue[], role: Role = 'worker'): string[] {
+type NewIssue = PlannedIssue & { attachments?: Attachment[] };
+
+/** Files all of the issues or none, and gives their ids in the same order. One whose source is known is left as it is. */
+export function fileIssues(ledger: Ledger, team: Team, planned: NewIssue[], role: Role = 'worker'): string[] {
   return ledger.transaction(() => {
     checkPlan(planned, (id) => findIssue(ledger, id) !== undefined);
-    const nodes = planGraph(planned);
+    const all = planGraph(planned);
+    const known = new Map(all.map(({ id, source }) => [id, findBySource(ledger, source)?.id]));
+    const nodes = all.filter(({ id }) => !known.get(id));
     const fresh = new Set<string>();
     const taken = (id: string) => fresh.has(id) || ledger.count('SELECT 1 FROM issues WHERE id = :id', { id }) > 0;
     while (fresh.size < nodes.length) fresh.add(newId('h', taken));
     const ids = new Map([...fresh].map((id, index) => [nodes[index]!.id, id]));
-    const resolve = (name: string) => ids.get(name) ?? name;
+    const resolve = (name: string) => ids.get(name) ?? known.get(name) ?? name;
 
     const now = Date.now();
     for (const node of nodes) {
@@ -36,6 +42,8 @@ export function fileIssues(ledger: Ledger, team: Team, planned: PlannedIssue[], 
         type: node.type ?? 'task',
         parent: node.parent && resolve(node.parent),
         target_branch: node.target_branch,
+        source: node.source,
+        attachments: node.attachments ?? [],
         tags: node.tags ?? [],
         domain: node.domain ?? [],
         agent: node.agent && agentId(team, node.agent),
@@ -57,23 +65,18 @@ export function fileIssues(ledger: Ledger, team: Team, planned: PlannedIssue[], 
     const joinsOlderEpic = [...parents].some((parent) => !ids.has(parent));
     if (joinsOlderEpic && nodes.some(({ depends_on }) => depends_on.length > 0)) refuseCycles(ledger);
     wake(ledger, 'dispatch');
-    return [...fresh];
+    return all.map(({ id }) => resolve(id));
   });
 }
 
 /** Files issues as the children of a new epic, all or nothing. The epic's id comes first. */
-export function fileEpic(
-  ledger: Ledger,
-  team: Team,
-  epic: { title: string; description?: string },
-  planned: PlannedIssue[],
-) {
+export function fileEpic(ledger: Ledger, team: Team, epic: NewIssue, planned: PlannedIssue[]) {
   const key = '\0epic';
   const children = planned.map((issue, index) => ({ ...issue, key: keyOf(issue, index), parent: issue.parent ?? key }));
   return fileIssues(ledger, team, [{ ...epic, key, type: 'epic' }, ...children]);
 }
 
-/** Work under way goes on: each run reads the issue afresh, and the workflow is told so that it can set its timer. */
+/** A new text reaches the agent. Otherwise work under way goes on, and the workflow is told so that it can set its timer. */
 export function editIssue(ledger: Ledger, team: Team, id: string, edit: Edit): void {
   ledger.transaction(() => {
     const issue = getIssue(ledger, id);
@@ -82,7 +85,9 @@ export function editIssue(ledger: Ledger, team: Team, id: string, edit: Edit): v
     if (changes.agent) changes.agent = agentId(team, changes.agent);
     if (changes.parent) checkParent(getIssue(ledger, changes.parent));
 
-    changeIssue(ledger, issue, changes);
+    const moved = changesText(issue, changes) ? moveIssue(ledger, issue.id, { by: 'hive', kind: 'edited' }) : issue;
+    if ('refused' in moved) throw new InputError(moved.refused);
+    changeIssue(ledger, moved, changes);
     if (issue.owner) post(ledger, workflowId(ledger.project, 'issue', issue.id), EDITED);
     record(ledger, 'updated', { fields: Object.keys(changes) }, { issue: issue.id });
     if ('parent' in changes) {

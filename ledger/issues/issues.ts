@@ -28,6 +28,8 @@ export const issues = table('issues', {
   role: z.enum(roles),
   parent: column.textOrNull,
   target_branch: column.textOrNull,
+  source: column.textOrNull,
+  attachments: column.json<Issue['attachments']>(),
   tags: column.texts,
   domain: column.texts,
   agent: column.textOrNull,
@@ -52,6 +54,10 @@ export const UNFINISHED = "status NOT IN ('finalized', 'canceled')";
 
 export function findIssue(ledger: Ledger, id: string): Issue | undefined {
   return issues.find(ledger, { id });
+}
+
+export function findBySource(ledger: Ledger, source?: string): Issue | undefined {
+  return source ? issues.select(ledger, 'WHERE project = :project AND source = :source', { source })[0] : undefined;
 }
 
 export function getIssue(ledger: Ledger, id: string): Issue {

@@ -15,7 +15,7 @@ export interface Spec<Result> {
   alias?: string;
   summary: string;
   example: string;
-  /** Flags and their help. One whose value ends in `,…>` can be repeated, and help can end in `(required)`. */
+  /** Flags and their help. One whose value ends in `…>` can be repeated, and help can end in `(required)`. */
   flags?: Record<string, string>;
   /** For a call that needs no project. If it gives nothing, `run` follows. */
   outside?(input: never, call: Call): Promise<Result> | undefined;
@@ -63,7 +63,7 @@ export function define<Result>(parent: Command, spec: Spec<Result>): Command {
   for (const [flags, help] of Object.entries(spec.flags ?? {})) {
     const option = new Option(flags, help).makeOptionMandatory(help.endsWith('(required)'));
     command.addOption(
-      flags.endsWith(',…>') ? option.argParser((value, earlier: string[] = []) => [...earlier, value]) : option,
+      flags.endsWith('…>') ? option.argParser((value, earlier: string[] = []) => [...earlier, value]) : option,
     );
   }
   return spec.run || spec.outside ? command.action(() => perform(spec, command)) : command;

@@ -2,12 +2,14 @@
 import type { IncomingMessage } from 'node:http';
 import type { AnyCapability } from '../../client/capability.js';
 import type { Hive } from '../../client/hive.js';
-import { formatBytes } from '../../domain/limits.js';
+import { formatBytes, limits } from '../../domain/limits.js';
 import { actions, reads } from './calls.js';
 import { Refusal } from './guard.js';
 
 /** Room for the longest description, however much of it JSON must escape. */
 const BODY_BYTES = 2 * 1024 * 1024;
+/** And for the largest attachment, in base64. */
+const UPLOAD_BYTES = BODY_BYTES + (limits.attachmentBytes * 4) / 3;
 
 const byMethod = (method: string, calls: Record<string, AnyCapability>) =>
   Object.entries(calls).map(([name, capability]) => [`/api/${name}`, { method, capability }] as const);
@@ -16,13 +18,12 @@ const routes = new Map<string, { method: string; capability: AnyCapability }>([
   ...byMethod('POST', actions),
 ]);
 
-async function bodyOf(request: IncomingMessage): Promise<string> {
+async function bodyOf(request: IncomingMessage, limit: number): Promise<string> {
   const chunks: Buffer[] = [];
   let bytes = 0;
   // It is read to its end even so, or the sender would see a broken connection and not the reason.
-  for await (const chunk of request as AsyncIterable<Buffer>)
-    if ((bytes += chunk.length) <= BODY_BYTES) chunks.push(chunk);
-  if (bytes > BODY_BYTES) throw new Refusal(413, `The request is over the limit of ${formatBytes(BODY_BYTES)}.`);
+  for await (const chunk of request as AsyncIterable<Buffer>) if ((bytes += chunk.length) <= limit) chunks.push(chunk);
+  if (bytes > limit) throw new Refusal(413, `The request is over the limit of ${formatBytes(limit)}.`);
   return Buffer.concat(chunks).toString();
 }
 
@@ -39,6 +40,7 @@ export async function callApi(hive: Hive, request: IncomingMessage, { pathname, 
   if (!route) throw new Refusal(404, `There is nothing at ${pathname}.`);
   if (request.method !== route.method)
     throw new Refusal(405, `${pathname} takes ${route.method}, not ${request.method}.`);
-  const input = parse(route.method === 'GET' ? searchParams.get('input') : await bodyOf(request));
+  const limit = route.capability === actions.uploadAttachment ? UPLOAD_BYTES : BODY_BYTES;
+  const input = parse(route.method === 'GET' ? searchParams.get('input') : await bodyOf(request, limit));
   return route.capability(hive, input as never);
 }

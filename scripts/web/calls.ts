@@ -48,5 +48,6 @@ export const actions = {
   retryPlan: hive.retryPlan,
   start: hive.start,
   tell: hive.tell,
+  uploadAttachment: hive.uploadAttachment,
   updateIssue: hive.updateIssue,
 };

@@ -2,6 +2,7 @@
 import { createHash } from 'node:crypto';
 import { copyFileSync, existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
+import { ATTACHMENTS_FOLDER } from '../../domain/issues/attachments.js';
 import { leftovers } from '../backends/leftovers.js';
 import { caseFolding, isDiskFull, statusOf } from '../files.js';
 import type { ProjectLocation } from '../project.js';
@@ -22,7 +23,7 @@ const LARGEST_COMPARED = 50_000_000;
 
 /** Hive's own files, what agent programs leave of their own, what set-up made, and the user's ignored files. */
 export function privatePaths({ setUp, copied = [] }: Worktree): string[] {
-  const paths = [RESULT_FILE, NOTES_FILE, ...leftovers, ...(setUp?.paths ?? []), ...copied];
+  const paths = [RESULT_FILE, NOTES_FILE, ATTACHMENTS_FOLDER, ...leftovers, ...(setUp?.paths ?? []), ...copied];
   return paths.map((path) => path.replace(/\/$/, ''));
 }
 

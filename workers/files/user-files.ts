@@ -14,8 +14,8 @@ function readAtMost(descriptor: number, limit: number): Buffer {
   return Buffer.concat(chunks);
 }
 
-/** The text of a file that a person wrote. `-` is standard input. Reading stops at the limit. */
-export function readUserFile(file: string, limit: number): string {
+/** `-` is standard input. Reading stops at the limit. */
+export function readUserBytes(file: string, limit: number): Buffer {
   let bytes;
   try {
     const descriptor = file === '-' ? 0 : openSync(file, 'r');
@@ -28,6 +28,12 @@ export function readUserFile(file: string, limit: number): string {
     throw new InputError(`${file} cannot be read: ${messageOf(error)}`);
   }
   if (bytes.length > limit) throw new InputError(`${file} is over the limit of ${formatBytes(limit)}.`);
+  return bytes;
+}
+
+/** The text of a file that a person wrote. */
+export function readUserFile(file: string, limit: number): string {
+  const bytes = readUserBytes(file, limit);
   try {
     return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
   } catch {

@@ -68,6 +68,10 @@ export class Relay implements Home {
     return this.call({ kind: 'end', caller, conclusion });
   }
 
+  readAttachment(sha256: string, position: number) {
+    return this.call({ kind: 'readAttachment', sha256, position });
+  }
+
   private logBytes({ run }: Caller): number {
     return readExcerpt(runLog(this.context, run), 0)?.bytes ?? 0;
   }

@@ -66,6 +66,7 @@ function narrated(relay: Relay, say: Search['say']): Home {
       return opening;
     },
     checkIn: (caller, news) => relay.checkIn(caller, news),
+    readAttachment: (sha256, position) => relay.readAttachment(sha256, position),
     async end(caller, conclusion) {
       const outcome = await relay.end(caller, conclusion);
       const words = 'reason' in conclusion ? firstLine(conclusion.reason) : 'its result is with the home';

@@ -43,6 +43,8 @@ export function issueCommands(program: Command): void {
     flags: {
       '--depends-on <id,…>': 'issues that must land first',
       ...fieldFlags,
+      '--attach <file…>': 'an image or a log for its agent, of 25 MB at most. Repeat the flag for more',
+      '--source <text>': 'where it comes from, such as a URL. An issue with the same source is not filed again',
       '--candidates <number>': 'have this many agents each try it, or auto',
       '--request-id <text>': 'a repeat with the same text files nothing, and prints the same issue',
     },

@@ -58,6 +58,8 @@ export function issuePage(issue: Shown): string {
     Status: statusText(issue.status, issue.paused),
     Waiting: issue.waiting_for,
     Type: `${issue.type}, priority ${issue.priority}`,
+    Source: issue.source,
+    Attached: issue.attachments.map(({ name }) => name).join(', '),
     Epic: issue.parent,
     Target: issue.target_branch,
     'Pull request':

@@ -1,9 +1,11 @@
 // Files an issue, or gives the queen a goal to plan.
 import { useState } from 'preact/hooks';
+import type { Attachment } from '../../../../domain/issues/attachments.js';
 import { issueTypes } from '../../../../domain/issues/issue.js';
 import { fileOnce } from '../api.js';
 import { act, useLive } from '../live.js';
 import { Reply, useAction } from '../parts/actions.js';
+import { Attachments, uploadAll } from '../parts/attachments.js';
 import { Ago, Badge, Choice, IssueLink, Panel, Problem, Prose, useSome } from '../parts/basics.js';
 import { BlockerList, BlockerPicker, type Blocker } from '../parts/blockers.js';
 import { fieldsOf, options, TextFields } from '../parts/editing.js';
@@ -15,21 +17,30 @@ const BLANK = { title: '', description: '', type: 'task', priority: 'medium', ta
 
 function IssueForm() {
   const [draft, setDraft] = useDraft('issue form', BLANK);
+  const [attachments, setAttachments] = useDraft<Attachment[]>('issue files', []);
   const { busy, error, perform } = useAction();
   const { blockers, ...fields } = draft;
   const [field, depends_on] = [fieldsOf(draft, setDraft), blockers.map(({ id }) => id)];
   const setBlockers = (blockers: Blocker[]) => setDraft({ ...draft, blockers });
+  const attach = (files: FileList) =>
+    perform(async () => void setAttachments([...attachments, ...(await uploadAll(files))]));
+  function paste({ clipboardData }: ClipboardEvent): void {
+    if (clipboardData?.files.length) attach(clipboardData.files);
+  }
   function submit(event: Event): void {
     event.preventDefault();
     perform(async () => {
-      const { id } = await fileOnce('issue', (request_id) => act('createIssue', { ...fields, depends_on, request_id }));
+      const { id } = await fileOnce('issue', (request_id) =>
+        act('createIssue', { ...fields, depends_on, attachments, request_id }),
+      );
       setDraft(BLANK);
+      setAttachments([]);
       location.hash = issueLink(id);
       return `Filed ${id}.`;
     });
   }
   return (
-    <form class="panel fields" onSubmit={submit}>
+    <form class="panel fields" onSubmit={submit} onPaste={paste}>
       <TextFields field={field} />
       <label>
         Type <select {...field('type')}>{options(issueTypes)}</select>
@@ -46,6 +57,7 @@ function IssueForm() {
         />
         <BlockerPicker except={depends_on} onPick={(blocker) => setBlockers([...blockers, blocker])} />
       </fieldset>
+      <Attachments attachments={attachments} onChoose={attach} onChange={setAttachments} />
       <Problem text={error} />
       <div class="buttons wide">
         <button class="primary" aria-busy={busy}>
