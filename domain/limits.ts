@@ -16,6 +16,10 @@ export const limits = {
   /** Of the messages in one prompt, this much is given whole. It is room for the longest single one. */
   messagesBytes: 256 * KB,
   messagesPerPrompt: 50,
+  directives: 50,
+  directivesBytes: 64 * KB,
+  filesPerIssue: 100,
+  followUpsPerIssue: 20,
   planIssues: 50_000,
   planBytes: 32 * MB,
   keysPerMapping: 1000,

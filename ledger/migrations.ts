@@ -208,5 +208,6 @@ export const migrations = [
   ALTER TABLE issues ADD COLUMN source TEXT;
   ALTER TABLE issues ADD COLUMN attachments TEXT NOT NULL DEFAULT '[]';
   CREATE UNIQUE INDEX issues_by_source ON issues (project, source) WHERE source IS NOT NULL;
+  ALTER TABLE issues ADD COLUMN files TEXT NOT NULL DEFAULT '[]';
   `,
 ];

@@ -24,7 +24,7 @@ import { OutputLog } from '../../system/processes/log.js';
 import { withMemory } from '../../system/processes/memory.js';
 import { withPort } from '../../system/processes/ports.js';
 import { runLog, type ProjectContext } from '../../system/project.js';
-import { render } from '../prompts/render.js';
+import { describeWorktree } from '../prompts/worktree.js';
 import { placeOfTurn } from '../swarms/turn.js';
 import { agentFiles, harvestNotes, readResult, remove } from './agent-files.js';
 import { converse } from './converse.js';
@@ -109,15 +109,13 @@ async function workOnIssue(setUp: RunSetUp, workspace: IssueWorkspace): Promise<
     return machineProblem(error, 'set-up');
   });
   if ('kind' in opened) return opened;
-  const { worktree, resumed } = opened;
+  const { worktree } = opened;
   // Only now, so that a switch does not get back the very folder that it leaves.
   const generation = (name: string) => name.replace(/c\d+$/, '');
   await retireWorktrees(context, workspace.label.issue, (name) => generation(name) !== generation(workspace.name));
 
   const conflicts = workspace.catchUp ? await bringUpToDate(setUp, workspace, opened) : [];
-  // The prompt of a revision says itself what the worktree holds.
-  const found = { resumed: resumed && !workspace.pullRequest?.isOwn, base: worktree.base, target: context.target };
-  const state = render('resumed', { ...found, conflicts });
+  const state = briefing.report ? '' : await describeWorktree(opened, workspace, conflicts);
   const execution = executionInWorktree(setUp, worktree);
   const saying: Promise<Conclusion> = briefing.report
     ? Promise.resolve({ kind: 'answered' as const, report: briefing.report })

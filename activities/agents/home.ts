@@ -42,6 +42,8 @@ export type Workspace =
       needsDiff: boolean;
       test: boolean;
       checkpoint?: string;
+      /** The commits of the issues that it builds on, which the machine looks for in the worktree's history. */
+      builtOn?: { id: string; commit: string }[];
       /** Where the work goes, if that has a branch already. `pushed` is the worktree's last commit that it holds. */
       pullRequest?: { branch: string; isOwn: boolean; pushed?: string };
     }

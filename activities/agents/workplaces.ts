@@ -8,6 +8,7 @@ import { runsOf, type Run } from '../../ledger/agents/runs.js';
 import { issueState } from '../../ledger/issues/state.js';
 import type { Ledger } from '../../ledger/ledger.js';
 import { endTurn, isTurnDue } from '../../ledger/swarms/swarms.js';
+import { buildsOn } from '../prompts/background.js';
 import type { Services } from '../services.js';
 import { loggedReport } from '../swarms/turn.js';
 import type { Workspace } from './home.js';
@@ -63,6 +64,10 @@ function issueWorktree(
     // A revision is part of the attempt, but starts from the pull request as it now stands.
     catchUp: (isOwn || !wasUnderWay) && !isUnderWay(run),
     pullRequest: pullRequest && { branch: pullRequest.branch, isOwn, pushed: issue.progress.pushed },
+    builtOn: buildsOn(ledger, issue).first.flatMap(({ id, status, commit, progress }) => {
+      const made = commit ?? (status === 'done' && progress.work?.commit);
+      return made ? [{ id, commit: made }] : [];
+    }),
     label: labelOf(issue),
     needsDiff: issue.type !== 'research' && !isOwn,
     test: task.kind === 'work' && task.candidate !== undefined,

@@ -1,5 +1,7 @@
 import type { Agent } from '../../domain/agents/agent.js';
 import { baseOf, type Issue } from '../../domain/issues/issue.js';
+import { fitDirectives } from '../../domain/queen/directives.js';
+import { count } from '../../domain/text.js';
 import type { Run } from '../../ledger/agents/runs.js';
 import { directivesFor } from '../../ledger/queen/directives.js';
 import { NOTES_FILE, RESULT_FILE } from '../../system/git/staging.js';
@@ -22,6 +24,8 @@ export async function composePrompt(services: Services, run: Run, agent: Agent, 
     ...note,
     content: note.content.replace(/\s*\n\s*/g, ' '),
   });
+  const orders = directivesFor(ledger, run);
+  const directives = fitDirectives(orders);
   const frame = {
     agent: agent.name ? `${agent.id} (${agent.name})` : agent.id,
     target: issue ? baseOf(issue, context) : context.target,
@@ -29,7 +33,8 @@ export async function composePrompt(services: Services, run: Run, agent: Agent, 
     checkCommand: settings.check_command,
     resultFile: RESULT_FILE,
     notesFile: NOTES_FILE,
-    directives: directivesFor(ledger, run).map(({ text, protect }) => ({ text, paths: protect.join(', ') })),
+    directives: directives.map(({ text, protect }) => ({ text, paths: protect.join(', ') })),
+    moreDirectives: orders.length > directives.length && count(orders.length - directives.length, 'order'),
     notes: project.map(flat),
     preferences: preferences.map(flat),
     ...originView(services, run.task, issue),

@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import Mustache from 'mustache';
 import type { Agent, Role } from '../../domain/agents/agent.js';
+import { cutTo } from '../../domain/limits.js';
 import { readExcerpt } from '../../system/files.js';
 import { packageRoot, type ProjectLocation } from '../../system/project.js';
 
@@ -17,7 +18,11 @@ export function render(name: string, view: object, aliases: Record<string, strin
 /** As a block of code that nothing in it can end. */
 export function quoted(text: string, characters: number, keep: 'start' | 'end'): string {
   const kept =
-    text.length <= characters ? text : keep === 'end' ? `…${text.slice(-characters)}` : `${text.slice(0, characters)}…`;
+    text.length <= characters
+      ? text
+      : keep === 'end'
+        ? `[the start is cut] …${text.slice(-characters)}`
+        : `${text.slice(0, characters)}… [the rest is cut]`;
   return text.trim() && kept.trimEnd().replace(/^/gm, '    ');
 }
 
@@ -32,6 +37,6 @@ export function projectTexts(
   const ofRole = read('roles', `${role}.md`) ?? (otherName && read('roles', `${otherName}.md`));
   return {
     context: read('project-context.md'),
-    instructions: [ofRole, agent.instructions].filter(Boolean).join('\n\n'),
+    instructions: [ofRole, cutTo(agent.instructions ?? '', PROJECT_TEXT_BYTES)].filter(Boolean).join('\n\n'),
   };
 }

@@ -1,7 +1,7 @@
 // What an agent is told when it goes back to work whose pull request is open.
 import { baseOf, isRevising, ownsPullRequest, type Issue } from '../../domain/issues/issue.js';
 import { checksState } from '../../domain/pull-requests/checks.js';
-import { shorten } from '../../domain/text.js';
+import { count, shorten } from '../../domain/text.js';
 import { evidenceText } from '../../ledger/events.js';
 import { childrenOf } from '../../ledger/issues/issues.js';
 import { issueState } from '../../ledger/issues/state.js';
@@ -22,6 +22,7 @@ export function revisionView(context: ProjectContext, ledger: Ledger, stored: Is
     .map((event) => evidenceText(ledger, event))
     .join('')
     .trimEnd();
+  const landed = childrenOf(ledger, issue.id).filter(({ status }) => status === 'finalized');
   const cut = '\n\nThe review goes on, and is too long to show. Say in your reply where you had to stop.';
   return {
     template: 'revise',
@@ -29,9 +30,9 @@ export function revisionView(context: ProjectContext, ledger: Ledger, stored: Is
     baseRef: targetRef({ ...context, target: baseOf(issue, context) }),
     failedChecks: isRed && evidenceText(ledger, failure?.evidence).trimEnd(),
     review: review.length > REVIEW_CHARACTERS ? review.slice(0, REVIEW_CHARACTERS) + cut : review,
-    children: childrenOf(ledger, issue.id)
-      .filter(({ status }) => status === 'finalized')
+    children: landed
       .slice(0, MOST_CHILDREN)
       .map(({ id, title, summary }) => ({ id, title, summary: shorten(summary ?? '', 400) })),
+    moreChildren: landed.length > MOST_CHILDREN && count(landed.length - MOST_CHILDREN, 'more issue'),
   };
 }

@@ -1,13 +1,14 @@
 // What each task's prompt is told, from the ledger.
 import { PERSON, type Agent } from '../../domain/agents/agent.js';
 import { fitMessages, messageText } from '../../domain/agents/messages.js';
-import type { Task } from '../../domain/agents/runs.js';
+import { worktreeOf, type Task } from '../../domain/agents/runs.js';
 import { teamDomains, withRole } from '../../domain/agents/team.js';
 import type { Issue, Work } from '../../domain/issues/issue.js';
+import { cutTo } from '../../domain/limits.js';
 import { shorten } from '../../domain/text.js';
+import { runsOf, type Run } from '../../ledger/agents/runs.js';
 import { evidenceText, listEvents } from '../../ledger/events.js';
 import { listAttempts } from '../../ledger/issues/attempts.js';
-import { blockersOf } from '../../ledger/issues/dependencies.js';
 import { childrenOf, getIssue } from '../../ledger/issues/issues.js';
 import type { Ledger } from '../../ledger/ledger.js';
 import { plans } from '../../ledger/queen/plans.js';
@@ -15,73 +16,89 @@ import { votes } from '../../ledger/queen/votes.js';
 import type { Services } from '../services.js';
 import { turnView } from '../swarms/turn.js';
 import { asData } from './origin.js';
+import { backgroundView, teamView } from './background.js';
+import { backlogView } from './backlog.js';
+import { conflictView } from './conflict.js';
+import { issueList, otherIssue } from './other-issues.js';
 import { quoted } from './render.js';
 import { revisionView } from './revision.js';
 
 const DETAIL_CHARACTERS = 6000;
 const DIFF_CHARACTERS = 40_000;
-const MOST_LISTED = 50;
+const SUMMARIES_CHARACTERS = 40_000;
+const MOST_CHILDREN = 200;
 
 /** `topic` is what notes are recalled by. `template` is the task's file, if that is not named after the task. */
 export type View = { topic: string; template?: string } & Record<string, unknown>;
 
 function issueView(ledger: Ledger, issue: Issue): View {
-  const epic = issue.parent ? getIssue(ledger, issue.parent) : undefined;
-  const conversation = listEvents(ledger, { issue: issue.id, type: 'message', last: 200 })
+  const messages = listEvents(ledger, { issue: issue.id, type: 'message', last: 200 })
     .map(({ data }) => data)
     .filter(({ from, type, task }) => type === 'question' || (type === 'task' && (from === PERSON || task.context)))
     .map((message) => ({ from: message.from, text: messageText(message) }));
+  const conversation = fitMessages(messages);
   return {
     topic: [issue.title, ...issue.domain, ...issue.tags, issue.description].join(' '),
     issue: { ...issue, description: asData(issue.description, issue.source) },
-    epic: epic && { title: epic.title, description: shorten(epic.description, 1500) },
-    conversation: fitMessages(conversation),
+    conversation,
     summary: issue.summary,
+    ...backgroundView(ledger, issue, conversation.map(({ text }) => text).join(' ')),
   };
 }
 
-function workView(ledger: Ledger, issue: Issue, agent: Agent) {
-  const blockers = blockersOf(ledger, issue).flatMap((b) =>
-    b.type === 'epic' ? [b, ...childrenOf(ledger, b.id)] : [b],
-  );
+function failuresOf(ledger: Ledger, issue: Issue) {
   const earlier = listAttempts(ledger, issue.id).filter(
     ({ number, outcome }) => number < issue.progress.attempt && outcome !== 'success',
   );
-  const room = Math.max(600, Math.floor(24_000 / Math.max(1, blockers.length)));
+  return earlier.slice(-5).map(({ number, agent, outcome, summary, evidence }, index, all) => {
+    const detail = evidenceText(ledger, evidence);
+    const room = index === all.length - 1 ? DETAIL_CHARACTERS : DETAIL_CHARACTERS / 6;
+    return {
+      number,
+      agent,
+      stopped: outcome !== 'failure',
+      summary: cutTo(summary ?? '', room),
+      detail: summary?.includes(detail) ? '' : quoted(detail, room, 'end'),
+    };
+  });
+}
+
+/** The commit of what the worktree holds, if no worker has had it since that was made. */
+function finishedWork(ledger: Ledger, issue: Issue, worktree: string): Work | undefined {
+  const runs = runsOf(ledger, issue.id).filter(({ task, state }) => state === 'ended' && worktreeOf(task) === worktree);
+  const workOf = ({ outcome }: Run) => (outcome?.kind === 'answered' ? outcome.work : undefined);
+  const last = runs.findLast((run) => workOf(run) ?? (run.task.kind === 'work' && run.started_at !== null));
+  return last && workOf(last);
+}
+
+async function workView(services: Services, task: Extract<Task, { kind: 'work' }>, agent: Agent, issue: Issue) {
+  const { context, ledger } = services;
+  const revision = revisionView(context, ledger, issue);
   return {
+    ...issueView(ledger, issue),
+    ...(await teamView(services, issue)),
     attempt: issue.progress.attempt,
     research: issue.type === 'research',
+    candidates: task.candidate !== undefined && issue.candidates,
     domains: agent.role === 'worker' && agent.domain.join(', '),
-    blockers: blockers.slice(0, MOST_LISTED).map(({ id, title, status, summary }) => {
-      return { id, title, landed: status === 'finalized', summary: shorten(summary ?? '', room) };
-    }),
-    failures: earlier.slice(-5).map(({ number, agent, summary, evidence }, index, all) => {
-      const detail = evidenceText(ledger, evidence);
-      const room = index === all.length - 1 ? DETAIL_CHARACTERS : DETAIL_CHARACTERS / 6;
-      return { number, agent, summary, detail: summary?.includes(detail) ? '' : quoted(detail, room, 'end') };
-    }),
+    failures: failuresOf(ledger, issue),
+    conflict: !revision && (await conflictView(services, issue, finishedWork(ledger, issue, task.worktree))),
+    ...revision,
   };
 }
 
-export async function taskView(
-  { context, ledger, repository }: Services,
-  task: Task,
-  agent: Agent,
-  issue?: Issue,
-): Promise<View> {
+export async function taskView(services: Services, task: Task, agent: Agent, issue?: Issue): Promise<View> {
+  const { context, ledger, repository } = services;
   const diff = async (work: Work, room = DIFF_CHARACTERS) =>
     quoted(await repository.diff(work, room + 1), room, 'start');
   switch (task.kind) {
     case 'work':
-      return {
-        ...issueView(ledger, issue!),
-        ...workView(ledger, issue!, agent),
-        ...revisionView(context, ledger, issue!),
-      };
+      return workView(services, task, agent, issue!);
     case 'mend': {
       const { reason, evidence } = issue!.progress.problem!;
       const detail = quoted(evidenceText(ledger, evidence), DETAIL_CHARACTERS, 'end');
-      return { ...issueView(ledger, issue!), problem: reason, detail };
+      const conflict = await conflictView(services, issue!, issue!.progress.work);
+      return { ...issueView(ledger, issue!), problem: reason, detail, conflict };
     }
     case 'critique':
       return { ...issueView(ledger, issue!), diff: task.work && (await diff(task.work)) };
@@ -95,12 +112,12 @@ export async function taskView(
     case 'answer':
       return { ...issueView(ledger, issue!), question: issue!.reason };
     case 'summary': {
-      const children = childrenOf(ledger, task.epic).slice(0, 4 * MOST_LISTED);
-      const told = children.map((child) => ({
-        ...child,
-        summary: shorten(child.summary ?? child.reason ?? '', 40_000 / children.length),
-      }));
-      return { ...issueView(ledger, getIssue(ledger, task.epic)), children: told };
+      const all = childrenOf(ledger, task.epic);
+      const first = all.slice(0, MOST_CHILDREN);
+      const children = issueList({ first, total: all.length }, (child) =>
+        otherIssue(child, SUMMARIES_CHARACTERS / first.length),
+      );
+      return { ...issueView(ledger, getIssue(ledger, task.epic)), children };
     }
     case 'scout': {
       const { goal, source } = plans.get(ledger, task.plan);
@@ -112,7 +129,8 @@ export async function taskView(
       return {
         topic: goal,
         goal: asData(goal, source),
-        scouting,
+        scouting: scouting.map((found) => shorten(found, SUMMARIES_CHARACTERS / scouting.length)),
+        ...backlogView(ledger, context.settings),
         proposal,
         feedback: fitMessages(feedback),
         attended: !auto_approve,
@@ -125,7 +143,7 @@ export async function taskView(
     case 'vote': {
       const { question, candidates = [] } = votes.get(ledger, task.vote);
       const shown = candidates.map(async ({ id, work, evidence }) => {
-        const summary = evidenceText(ledger, evidence);
+        const summary = cutTo(evidenceText(ledger, evidence), DETAIL_CHARACTERS);
         return { id, commit: work.commit, summary, diff: await diff(work, DIFF_CHARACTERS / candidates.length) };
       });
       return { topic: question, question, candidates: await Promise.all(shown) };

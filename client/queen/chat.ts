@@ -1,5 +1,6 @@
 // The user's own agent program, in its terminal UI, as queen.
 import { execa } from 'execa';
+import { backlogView } from '../../activities/prompts/backlog.js';
 import { projectTexts, render } from '../../activities/prompts/render.js';
 import { succession } from '../../domain/agents/team.js';
 import { InputError } from '../../domain/errors.js';
@@ -64,7 +65,10 @@ export async function openQueen(hive: Hive, opening?: string): Promise<number> {
     );
   }
   const setup = {
-    prompt: render('queen', projectTexts(location, 'queen', queen)),
+    prompt: render('queen', {
+      ...projectTexts(location, 'queen', queen),
+      ...backlogView(hive.ledger, hive.readConfig().settings),
+    }),
     mcp: {
       command: process.execPath,
       args: [hiveProgram, '--project', location.root, 'mcp'],

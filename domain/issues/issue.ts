@@ -142,6 +142,8 @@ export interface Issue {
   deadline: number | null;
   candidates: number;
   complexity: number | null;
+  /** The files and folders that it is likely to change, by its plan. */
+  files: string[];
   paused: boolean;
   commit: string | null;
   summary: string | null;

@@ -11,6 +11,8 @@ export const priority = z.union(
   `must be 0 to 4, or one of ${priorityNames.join(', ')}`,
 );
 
+const PATH_BYTES = 1024;
+
 /** What can be said of a new issue, on the command line or in a plan. */
 export const issueFields = {
   title: filled
@@ -34,6 +36,12 @@ export const issueFields = {
   model: filled.optional(),
   deadline: moment.optional(),
   complexity: share.optional(),
+  files: list(withinBytes(filled, PATH_BYTES))
+    .refine(
+      (files) => files.length <= limits.filesPerIssue,
+      `is over the limit of ${limits.filesPerIssue}; name their folders`,
+    )
+    .optional(),
   candidates: z
     .union([whole(1, limits.candidates), oneOf(['auto'])], `must be auto, or from 1 to ${limits.candidates}`)
     .optional(),

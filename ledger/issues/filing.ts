@@ -50,6 +50,7 @@ export function fileIssues(ledger: Ledger, team: Team, planned: NewIssue[], role
         model: node.model,
         deadline: node.deadline,
         complexity: node.complexity,
+        files: node.files ?? [],
         candidates: node.candidates === 'auto' ? candidatesWorthRunning(node.complexity) : (node.candidates ?? 1),
         progress: firstAttempt(now),
         created_at: now,

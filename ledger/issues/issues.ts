@@ -37,6 +37,7 @@ export const issues = table('issues', {
   deadline: column.numberOrNull,
   candidates: column.number,
   complexity: column.numberOrNull,
+  files: column.texts,
   paused: column.flag,
   commit: column.textOrNull,
   summary: column.textOrNull,

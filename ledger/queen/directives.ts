@@ -1,4 +1,4 @@
-import { isAddressed, type Addressee, type Directive } from '../../domain/queen/directives.js';
+import { checkRoomFor, isAddressed, type Addressee, type Directive } from '../../domain/queen/directives.js';
 import { documents } from '../documents.js';
 import { record } from '../events.js';
 import type { Ledger } from '../ledger.js';
@@ -7,6 +7,7 @@ const directives = documents<Directive>('directive');
 
 export function addDirective(ledger: Ledger, fields: Omit<Directive, 'id' | 'created_at'>): Directive {
   return ledger.transaction(() => {
+    checkRoomFor(fields, directives.list(ledger));
     const directive = directives.add(ledger, { ...fields, created_at: Date.now() });
     record(ledger, 'directive', { directive: directive.id, text: fields.text, to: fields.to });
     return directive;

@@ -14,6 +14,13 @@ export function waitingPlans(ledger: Ledger): Plan[] {
   return ledger.column(column.json<Plan>(), sql);
 }
 
+/** The summary of the plan that was filed as this epic. */
+export function approachOf(ledger: Ledger, epic: string): string | undefined {
+  const sql = `SELECT data ->> 'summary' FROM documents WHERE project = :project AND kind = 'plan'
+    AND data ->> 'epic' = :epic ORDER BY seq DESC LIMIT 1`;
+  return ledger.column(column.textOrNull, sql, { epic })[0] ?? undefined;
+}
+
 export function openPlan(ledger: Ledger, goal: string, auto_approve: boolean): Plan {
   return ledger.transaction(() => {
     const blank = { round: 1, scouting: [], feedback: [], issues: [], created_at: Date.now() };

@@ -2,8 +2,10 @@
 import type { Work } from '../../domain/issues/issue.js';
 import type { TargetMove, Trial } from '../../domain/landing/train.js';
 import type { ProjectContext } from '../project.js';
+import { changedInCommits, changedInWorktree } from './changed-files.js';
 import type { Change } from './checkout.js';
 import { commitWork, type Committed, type Label } from './commit.js';
+import { findConflict, type Conflict } from './conflict.js';
 import { diffOf } from './diff.js';
 import { isAncestor } from './git.js';
 import { findWorktree } from './pool.js';
@@ -31,6 +33,11 @@ export interface Repository {
   test(trial: Trial, signal: AbortSignal): Promise<TestRun>;
   forgetSetUp(): void;
   diff(work: Work, characters: number): Promise<string>;
+  /** Nothing if the worktree is not on this machine, or cannot be read just now. */
+  changedInWorktree(name: string): Promise<string[] | undefined>;
+  changedInCommits(commits: string[]): Promise<Map<string, string[]>>;
+  /** With the target, or with the branch of an epic's pull request. Nothing if none is found. */
+  conflict(work: Work, target: string, epicBranch?: string): Promise<Conflict | undefined>;
   trees: TreeStore;
   hasWorktree(name: string): boolean;
   /** Frees all of an issue's worktrees. Anything beyond what has landed stays on a ref. */
@@ -55,6 +62,14 @@ export function openRepository(context: ProjectContext): Repository {
     test: (trial, signal) => runTests(context, trial, signal),
     forgetSetUp: () => forgetSetUp(context),
     diff: (work, characters) => diffOf(context, work, characters),
+    async changedInWorktree(name) {
+      const worktree = findWorktree(context, name);
+      return worktree?.checkedOutFor === name ? changedInWorktree(worktree).catch(() => undefined) : undefined;
+    },
+    changedInCommits: (commits) => changedInCommits(context.root, commits),
+    // An agent can mend work without this, and whatever is wrong will show again in its worktree.
+    conflict: (work, target, branch) =>
+      findConflict({ ...context, target, pullRequest: branch ? { branch } : undefined }, work).catch(() => undefined),
     trees: treeStore(context.root),
     hasWorktree: (name) => findWorktree(context, name) !== undefined,
     retireWorktrees: (issue, landed) => retireWorktrees(context, issue, () => true, landed),

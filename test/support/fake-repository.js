@@ -140,6 +140,17 @@ export class FakeRepository {
     return changedPaths(this.files(base), files).flatMap(added).join('\n');
   }
 
+  async changedInWorktree(name) {
+    const worktree = this.#worktrees.get(name);
+    return worktree && changedPaths(this.files(worktree.base), worktree.files);
+  }
+
+  async changedInCommits(commits) {
+    return new Map(commits.map((id) => [id, changedPaths(this.files(this.#commits.get(id).parent), this.files(id))]));
+  }
+
+  async conflict() {}
+
   hasWorktree(name) {
     return this.#worktrees.has(name);
   }
