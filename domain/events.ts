@@ -22,6 +22,7 @@ const wording = {
   message: (e: Message) => `${e.type} from ${e.from} to ${e.to}${because(messageText(e))}`,
   attempt_failed: (e: Reason & { attempt: number; cause: string }) => `attempt ${e.attempt} failed${because(e.reason)}`,
   retry: (e: { attempt: number }) => `retry: attempt ${e.attempt} goes on in the same worktree`,
+  new_base: (e: Reason) => `goes on from a new base, in the same attempt${because(e.reason)}`,
   agent_switch: (e: { attempt: number }) => `switch: attempt ${e.attempt} starts afresh in a clean worktree`,
   escalated: (e: Reason) => `escalated${because(e.reason)}`,
   blocked: (e: Reason) => `asks${because(e.reason)}`,

@@ -35,6 +35,7 @@ export const settingsShape = {
   allowed_tools: unset(list(filled), "What agents may do unasked. Unset: editing, shell, web and hive's tools"),
 
   max_agents: setting(whole(1, 1000), 3, 'Agents at once, on this machine'),
+  start_early: setting(flag, false, "Starts an issue on its blockers' finished work, before that has landed"),
   role_shares: setting(
     strict({
       worker: weight.default(40),

@@ -209,5 +209,7 @@ export const migrations = [
   ALTER TABLE issues ADD COLUMN attachments TEXT NOT NULL DEFAULT '[]';
   CREATE UNIQUE INDEX issues_by_source ON issues (project, source) WHERE source IS NOT NULL;
   ALTER TABLE issues ADD COLUMN files TEXT NOT NULL DEFAULT '[]';
+  ALTER TABLE issues ADD COLUMN chain INTEGER NOT NULL DEFAULT 0;
+  CREATE INDEX ready_queue ON issues (project, priority, chain DESC, seq) WHERE status = 'open' AND stage IS NULL;
   `,
 ];

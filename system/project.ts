@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import type { Config } from '../domain/config.js';
+import type { PullRequestBranch } from '../domain/pull-requests/pull-request.js';
 
 /** This file and its bundle both lie one folder down. */
 export const packageRoot = fileURLToPath(new URL('..', import.meta.url));
@@ -20,7 +21,9 @@ export interface ProjectLocation {
 export interface ProjectContext extends ProjectLocation, Config {
   target: string;
   /** The branch of the pull request that the work in hand is for, once there is one. */
-  pullRequest?: { branch: string; withConflicts?: boolean };
+  pullRequest?: PullRequestBranch & { withConflicts?: boolean };
+  /** What the work in hand starts from in place of the target's tip, when it starts early. */
+  startFrom?: string;
   /** This machine's name, unless it is the project's home. */
   host: string | null;
 }

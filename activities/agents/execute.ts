@@ -6,6 +6,8 @@ import { findAgent } from '../../domain/agents/team.js';
 import { listSome } from '../../domain/text.js';
 import { check, commitWork } from '../../system/git/commit.js';
 import { commitFolders, type Worktree } from '../../system/git/pool.js';
+import { withUnlanded } from '../../system/git/early-start.js';
+import { targetTip } from '../../system/git/target.js';
 import type { Oversight } from '../../system/git/prepare.js';
 import { DamagedWorktree, repair } from '../../system/git/repair.js';
 import { keepingSharedFiles } from '../../system/git/shared-files.js';
@@ -102,6 +104,15 @@ async function bringUpToDate(setUp: RunSetUp, { pullRequest }: IssueWorkspace, {
   return resumed ? catchUp(setUp.context, worktree, supervision(setUp)) : [];
 }
 
+/** An issue that starts early takes the target with its blockers' work on it for its base. */
+async function workOnBlockers(setUp: RunSetUp, workspace: IssueWorkspace): Promise<Conclusion> {
+  const { context } = setUp;
+  if (!workspace.unlanded?.length) return workOnIssue(setUp, workspace);
+  const { commit, conflicts } = await withUnlanded(context, await targetTip(context), workspace.unlanded);
+  if (conflicts) return { kind: 'failed', cause: 'check', reason: `That work conflicts in ${listSome(conflicts)}.` };
+  return workOnIssue({ ...setUp, context: { ...context, startFrom: commit } }, workspace);
+}
+
 async function workOnIssue(setUp: RunSetUp, workspace: IssueWorkspace): Promise<Conclusion> {
   const { context, briefing, reporter } = setUp;
   const opened = await open(setUp, workspace).catch((error: unknown) => {
@@ -145,7 +156,7 @@ async function workInSwarm(setUp: RunSetUp, task: SwarmTask): Promise<Conclusion
 async function workOn(setUp: RunSetUp): Promise<Conclusion> {
   const { context, briefing, reporter } = setUp;
   const { workspace, report, prompt } = briefing;
-  if (workspace.kind === 'issue') return inWorktree(context, workspace.name, () => workOnIssue(setUp, workspace));
+  if (workspace.kind === 'issue') return inWorktree(context, workspace.name, () => workOnBlockers(setUp, workspace));
   if (workspace.kind === 'swarm') return workInSwarm(setUp, workspace.task);
   if (report) return { kind: 'answered', report };
   const scratch = { name: `scratch-${reporter.caller.holder}`, commit: workspace.commit, ...supervision(setUp) };

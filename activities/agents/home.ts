@@ -7,9 +7,11 @@ import { HiveError, messageOf } from '../../domain/errors.js';
 import type { MachineProblem } from '../../domain/holds.js';
 import type { Attachment } from '../../domain/issues/attachments.js';
 import type { Work } from '../../domain/issues/issue.js';
+import type { PullRequestBranch } from '../../domain/pull-requests/pull-request.js';
 import { isDiskFull } from '../../system/files.js';
 import type { Label, WorkFailure } from '../../system/git/commit.js';
 import { DamagedWorktree } from '../../system/git/repair.js';
+import type { Unlanded } from '../../system/git/early-start.js';
 import type { Staged } from '../../system/git/staging.js';
 import { machineProblem } from '../../system/machine.js';
 
@@ -45,7 +47,9 @@ export type Workspace =
       /** The commits of the issues that it builds on, which the machine looks for in the worktree's history. */
       builtOn?: { id: string; commit: string }[];
       /** Where the work goes, if that has a branch already. `pushed` is the worktree's last commit that it holds. */
-      pullRequest?: { branch: string; isOwn: boolean; pushed?: string };
+      pullRequest?: PullRequestBranch & { isOwn: boolean; pushed?: string };
+      /** The work of its blockers that it starts on, oldest first. */
+      unlanded?: Unlanded[];
     }
   /** A checkout whose changes are dropped. */
   | { kind: 'scratch'; branch: string; commit?: string }

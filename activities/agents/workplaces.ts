@@ -2,13 +2,16 @@
 import { isHeldOut } from '../../domain/agents/notes.js';
 import type { AgentReport } from '../../domain/agents/results.js';
 import type { Outcome, SwarmTask, Task } from '../../domain/agents/runs.js';
-import { baseOf, type Issue } from '../../domain/issues/issue.js';
+import { stackedOn } from '../../domain/issues/early-start.js';
+import { baseOf, ownsPullRequest, type Issue, type IssueState } from '../../domain/issues/issue.js';
+import { branchOf } from '../../domain/pull-requests/pull-request.js';
 import { checkpoints } from '../../ledger/agents/hosts.js';
 import { runsOf, type Run } from '../../ledger/agents/runs.js';
-import { issueState } from '../../ledger/issues/state.js';
+import { issueState, stateOf } from '../../ledger/issues/state.js';
 import type { Ledger } from '../../ledger/ledger.js';
 import { endTurn, isTurnDue } from '../../ledger/swarms/swarms.js';
 import { buildsOn } from '../prompts/background.js';
+import type { Unlanded } from '../../system/git/early-start.js';
 import type { Services } from '../services.js';
 import { loggedReport } from '../swarms/turn.js';
 import type { Workspace } from './home.js';
@@ -54,16 +57,22 @@ function issueWorktree(
     other.attempt === task.attempt &&
     other.worktree === task.worktree &&
     started_at !== null;
-  const { pullRequest } = issueState(ledger, issue);
+  const state = issueState(ledger, issue);
+  const { pullRequest } = state;
   const isOwn = pullRequest?.id === issue.id;
   const wasUnderWay = runsOf(ledger, issue.id).some((other) => other.id !== run.id && isUnderWay(other));
   return {
     kind: 'issue',
     name: task.worktree,
     branch,
-    // A revision is part of the attempt, but starts from the pull request as it now stands.
-    catchUp: (isOwn || !wasUnderWay) && !isUnderWay(run),
-    pullRequest: pullRequest && { branch: pullRequest.branch, isOwn, pushed: issue.progress.pushed },
+    // A revision, and a return after an early start, are part of the attempt but begin on a new base.
+    catchUp: (isOwn || issue.progress.early === 'given up' || !wasUnderWay) && !isUnderWay(run),
+    pullRequest: pullRequest && {
+      ...branchOf(pullRequest, stackedOn(state) !== undefined),
+      isOwn,
+      pushed: issue.progress.pushed,
+    },
+    unlanded: isOwn ? [] : unlandedWork(ledger, state),
     builtOn: buildsOn(ledger, issue).first.flatMap(({ id, status, commit, progress }) => {
       const made = commit ?? (status === 'done' && progress.work?.commit);
       return made ? [{ id, commit: made }] : [];
@@ -73,6 +82,21 @@ function issueWorktree(
     test: task.kind === 'work' && task.candidate !== undefined,
     checkpoint: checkpoints.find(ledger, issue.id)?.worktrees[task.worktree]?.commit,
   };
+}
+
+/** That of its blockers, and of theirs before it. */
+function unlandedWork(ledger: Ledger, { blockers }: IssueState, seen = new Set<string>()): Unlanded[] {
+  return blockers.flatMap(({ id }) => {
+    if (seen.has(id)) return [];
+    seen.add(id);
+    const blocker = stateOf(ledger, id);
+    const pushed = ownsPullRequest(blocker) ? [{ commit: blocker.pullRequest!.head }] : [];
+    return [
+      ...unlandedWork(ledger, blocker, seen),
+      ...pushed,
+      ...(blocker.progress.work ? [blocker.progress.work] : []),
+    ];
+  });
 }
 
 const MOST_CLAIMED_FILES = 100;

@@ -6,6 +6,7 @@ import type { Settings } from '../../domain/settings.js';
 import { findHost, listHosts, usableHosts } from '../../ledger/agents/hosts.js';
 import { changeRun, findRun, liveRuns, runsOf, type Run } from '../../ledger/agents/runs.js';
 import { record } from '../../ledger/events.js';
+import { stateOf } from '../../ledger/issues/state.js';
 import type { Ledger } from '../../ledger/ledger.js';
 import type { Services } from '../services.js';
 
@@ -27,6 +28,8 @@ export function hostsFor({ ledger, repository }: Services, task: Task, issue?: s
   const worktree = worktreeOf(task);
   const hosts = issue && worktree ? usableHosts(ledger) : [];
   if (hosts.length === 0 || repository.hasWorktree(worktree!)) return { hosts: [] };
+  // Nor is the work of blockers that have yet to land.
+  if (stateOf(ledger, issue!).blockers.length > 0) return { hosts: [] };
   const holder = lastRunIn(ledger, issue!, worktree!)?.host;
   return { hosts: holder === null ? [] : hosts, holder };
 }

@@ -34,7 +34,12 @@ export function currentAdmission(ledger: Ledger, { team }: Config, hive: HiveSta
   const asking = busy.filter(({ id, stage }) => stage === 'work' && !hasRun.has(id));
   // The ready queue does not know who waits for an epic's pull request.
   const isUneven =
-    hive.holds.length > 0 || pullRequests.list(ledger, 1).length > 0 || agents.some(({ agent }) => agent.max_parallel);
-  const ready = readyIssues(ledger, freeSlots + (isUneven ? LOOKAHEAD : 1)).map((issue) => issueState(ledger, issue));
+    hive.holds.length > 0 ||
+    hive.earlyStarts.isOn ||
+    pullRequests.list(ledger, 1).length > 0 ||
+    agents.some(({ agent }) => agent.max_parallel);
+  const ready = readyIssues(ledger, freeSlots + (isUneven ? LOOKAHEAD : 1), hive.earlyStarts.isOn).map((issue) =>
+    issueState(ledger, issue),
+  );
   return admit(ready, hive, { freeSlots, team, agents, asking });
 }

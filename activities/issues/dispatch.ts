@@ -4,6 +4,7 @@ import type { Issue } from '../../domain/issues/issue.js';
 import { startAtHome, workflowId } from '../../domain/names.js';
 import { shorten } from '../../domain/text.js';
 import { retryHeldWork } from '../../ledger/holds.js';
+import { measureChains } from '../../ledger/issues/chains.js';
 import { unstartedByDeadline } from '../../ledger/issues/issues.js';
 import { moveIssue } from '../../ledger/issues/moves.js';
 import { hiveState } from '../../ledger/issues/state.js';
@@ -48,6 +49,7 @@ export function dispatchActivities({ context, ledger }: Services, client: Client
   return {
     admitIssues(): Admitted {
       const nextDeadline = escalateOverdue();
+      measureChains(ledger);
       const hive = hiveState(ledger, context);
       const { start, waits } = currentAdmission(ledger, context, hive);
       const times = [nextDeadline, ...[...waits.values()].map(({ until }) => until)].filter((time) => time != null);

@@ -60,7 +60,9 @@ export function refineryActivities(services: Services) {
       noteGreen(services, branch, mark);
       if (unsure) branches.change(ledger, branch, { unsure: undefined });
     }
-    const untried = waiting.filter(({ entry }) => entry!.red_on !== base).map(({ id }) => id);
+    const untried = waiting
+      .filter(({ entry, blockers }) => entry!.red_on !== base && blockers.length === 0)
+      .map(({ id }) => id);
     if (isRed && untried.length === 0) return { kind: 'idle', watch: true };
 
     const most = isRed || !settings.test_command ? 1 : settings.max_test_runs;

@@ -1,5 +1,6 @@
 // Stacks finished work into a train, and sets aside what cannot go with it.
-import { baseOf, type Issue, type IssueState } from '../../domain/issues/issue.js';
+import { stackedOn } from '../../domain/issues/early-start.js';
+import { baseOf, type Blocker, type Issue, type IssueState } from '../../domain/issues/issue.js';
 import type { LandingResult } from '../../domain/issues/moves.js';
 import type { Train } from '../../domain/landing/train.js';
 import { whyAllIsReviewed } from '../../domain/settings.js';
@@ -66,6 +67,8 @@ export async function stackWork(services: Services, train: Train, issues: IssueS
 
   for (const issue of issues) {
     const [work, top] = [issue.progress.work!, commits.at(-1)?.commit ?? onto];
+    const isAhead = (blocker: Blocker) => blocker === stackedOn(issue) || commits.some(({ id }) => id === blocker.id);
+    if (!issue.blockers.every(isAhead)) continue;
     if (stacker.lacks(work)) {
       const reason = `Git no longer has its commit ${work.commit.slice(0, 8)}. \`hive retry ${issue.id}\` has it made again.`;
       setAside(services, issue, { kind: 'needs_review', reason });

@@ -1,5 +1,5 @@
 // Carries out the watcher's steps. Each is safe to repeat, so the ledger learns of a write only after the forge has it.
-import { isOnForge, type IssueState } from '../../domain/issues/issue.js';
+import { baseOf, isOnForge, type IssueState } from '../../domain/issues/issue.js';
 import { safeToPost } from '../../domain/landing/forge-text.js';
 import type { PullRequest } from '../../domain/pull-requests/pull-request.js';
 import type { WatcherStep } from '../../domain/pull-requests/steps.js';
@@ -80,6 +80,12 @@ export function watcherSteps(services: Services, forge: Forge, issue: IssueState
         if (!(error instanceof ForgeError && error.person)) throw error;
       });
       await open();
+    },
+
+    async unstack() {
+      const target = baseOf(issue, context);
+      if (pullRequest.forge?.state === 'open') await forge.update(number, { base: target });
+      change({ base: target, stackedOn: undefined, isUnstacked: true, mergeable: undefined, stale: 'all' });
     },
 
     async merged() {

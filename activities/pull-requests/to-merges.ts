@@ -25,7 +25,9 @@ export function toMerges(services: Services, base: string): Destination {
 
   async function merge(issue: IssueState): Promise<MergeResult> {
     const [{ number }, { rules }] = [issue.pullRequest!.forge!, issue.pullRequest!];
-    const style = settings.merge_style ?? rules!.defaultMergeStyle;
+    const asked = settings.merge_style ?? rules!.defaultMergeStyle;
+    // A rebase would bring back the commits of the pull request that it was once stacked on.
+    const style = asked === 'rebase' && issue.pullRequest!.stackedAt ? 'squash' : asked;
     const message = style === 'squash' ? `Hive-Issue: ${issue.id}` : '';
     const how = { head: issue.progress.merging!, style, title: `${titleOf(issue)} (#${number})`, message };
     const forge = await forgeOf(context);

@@ -1,12 +1,14 @@
 // The destination of work that goes into a pull request: it is tested with the base merged in, and then pushed.
 import { branchName } from '../../domain/branches.js';
+import { stackedOn } from '../../domain/issues/early-start.js';
 import type { IssueState } from '../../domain/issues/issue.js';
 import { safeToPost } from '../../domain/landing/forge-text.js';
-import { afterPush } from '../../domain/pull-requests/pull-request.js';
+import { afterPush, branchOf, type PullRequest } from '../../domain/pull-requests/pull-request.js';
 import { record } from '../../ledger/events.js';
 import { moveIssue } from '../../ledger/issues/moves.js';
+import { stateOf } from '../../ledger/issues/state.js';
 import { pullRequests, wakeWatcher } from '../../ledger/pull-requests/pull-requests.js';
-import { isAncestor } from '../../system/git/git.js';
+import { git, isAncestor } from '../../system/git/git.js';
 import {
   combine,
   fetchHead,
@@ -33,11 +35,22 @@ export function toPullRequest(services: Services, base: string, owner: string): 
   const branch = known?.branch ?? branchName(settings, 'pull request', owner);
   let combining: Promise<Combined | undefined> | undefined;
 
-  function arrive(commits: { id: string; commit: string }[]): void {
+  /** The pull request that it is stacked on, or is to be. */
+  function findBelow(): PullRequest | undefined {
+    const blocker = stackedOn(stateOf(ledger, owner));
+    return blocker && pullRequests.find(ledger, blocker.id);
+  }
+  const below = findBelow();
+
+  async function arrive(commits: { id: string; commit: string }[]): Promise<void> {
     const pushed = commits.at(-1)!.commit;
+    const stacked = below && {
+      ...{ base: below.branch, stackedOn: { id: below.id } },
+      stackedAt: await git(root, ['merge-base', pushed, (await fetchHead(context, below.branch))!]),
+    };
     ledger.transaction(() => {
       const old = pullRequests.find(ledger, owner);
-      pullRequests.put(ledger, afterPush(old, { id: owner, branch, base, pushed }, Date.now()));
+      pullRequests.put(ledger, afterPush(old, { id: owner, branch, base, pushed, ...stacked }, Date.now()));
       if (old?.head !== pushed) record(ledger, 'pushed', { branch, commit: pushed }, { issue: owner });
       for (const { id, commit } of commits)
         moveIssue(ledger, id, {
@@ -50,8 +63,13 @@ export function toPullRequest(services: Services, base: string, owner: string): 
 
   return {
     async stack(train, issues) {
-      combining ??= known && signsCommits(root).then((signs) => combine(context, branch, targetRef(context), signs));
-      const { head = train.base, commit = head, conflicts = [], parents } = (await combining) ?? {};
+      combining ??=
+        known &&
+        signsCommits(root).then((signs) =>
+          combine(context, branchOf(known, below !== undefined), targetRef(context), signs),
+        );
+      const start = (below && !known && (await fetchHead(context, below.branch))) || train.base;
+      const { head = start, commit = head, conflicts = [], parents } = (await combining) ?? {};
       const own = issues.find(({ id }) => id === owner);
       // A conflict with the base is for the owner to resolve. An epic does so when its last child has landed.
       if (!own) return stackWork(services, train, issues, { onto: conflicts.length > 0 ? head : commit, reword });
@@ -66,7 +84,7 @@ export function toPullRequest(services: Services, base: string, owner: string): 
     async move({ commits }) {
       try {
         if (!(await pushHead(context, branch, commits.at(-1)!.commit, known !== undefined))) return 'moved';
-        arrive(commits);
+        await arrive(commits);
         return 'landed';
       } catch (error) {
         if (!(error instanceof PushRefused)) throw error;
@@ -77,7 +95,7 @@ export function toPullRequest(services: Services, base: string, owner: string): 
 
     async recover(commits) {
       const head = await fetchHead(context, branch);
-      if (head && (await isAncestor(root, commits.at(-1)!.commit, head))) arrive(commits);
+      if (head && (await isAncestor(root, commits.at(-1)!.commit, head))) await arrive(commits);
     },
   };
 }

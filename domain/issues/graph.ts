@@ -90,6 +90,19 @@ export function criticalPath<T extends Node>(nodes: T[], weight: (node: T) => nu
   return path.reverse();
 }
 
+/** For each node of an acyclic graph, how many issues the longest chain has that waits for it, also through epics. */
+export function chainsBehind(nodes: Node[]): Map<string, number> {
+  const epics = new Set(nodes.map(({ parent }) => parent));
+  const points = [...waits(nodes)].map(([id, depends_on]) => ({ id, depends_on }));
+  const behind = new Map<string, number>();
+  for (const { id, depends_on } of waves(points).flat().reverse()) {
+    const isWork = id.startsWith('end ') && !epics.has(id.slice('end '.length));
+    const length = (behind.get(id) ?? 0) + Number(isWork);
+    for (const earlier of depends_on) behind.set(earlier, Math.max(behind.get(earlier) ?? 0, length));
+  }
+  return new Map(nodes.map(({ id }) => [id, behind.get(`end ${id}`) ?? 0]));
+}
+
 export type Strategy = 'sequential' | 'parallel' | 'pipeline' | 'fan-out-fan-in' | 'hybrid';
 
 export function strategyOf(nodes: Node[]): Strategy {

@@ -104,6 +104,8 @@ export interface Progress {
   approved?: string;
   problem?: LandingProblem;
   mends?: Partial<Record<LandingProblem['kind'], number>>;
+  /** It began on its blockers' work before that had landed. Once that went wrong, it waits for them like any issue. */
+  early?: 'started' | 'given up';
   /** The last `work` that was pushed to its pull request. */
   pushed?: string;
   /** At the stage `merge`: its pull request holds all its work, so it is not in the merge queue. */
@@ -161,12 +163,17 @@ export interface Issue {
   updated_at: number;
 }
 
+export interface Blocker extends Pick<Issue, 'id' | 'status' | 'stage' | 'target_branch'> {
+  has_work: boolean;
+  on_forge: boolean;
+}
+
 /** An issue with all that the rules need to know of the records around it. */
 export interface IssueState extends Issue {
   /** Its own `target_branch`, or that of the nearest epic above it. */
   base: string | null;
   /** Those that have not ended: its own, and those of the epics that it is in. */
-  blockers: Pick<Issue, 'id' | 'status'>[];
+  blockers: Blocker[];
   pausedEpic?: string;
   children: { ended: number; unfinished: number };
   entry?: QueueEntry;

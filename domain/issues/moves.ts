@@ -69,6 +69,7 @@ export type WorkflowEvent = StageResult & { policy: Policy; words: string; conce
 export type HiveMove =
   | { kind: 'claim'; owner: string; admittedAt: number; wait?: IssueWait }
   | { kind: 'assigned'; agent: string }
+  | { kind: 'blocker_canceled'; blocker: string }
   /** Its branch holds its commit, of which a restored ledger knows nothing. */
   | { kind: 'found_landed'; commit: string }
   /** Its title, description or attachments have changed. */

@@ -233,7 +233,7 @@ function afterStage(issue: IssueState, event: WorkflowEvent, now: number): Move 
       return climbLadder(issue, { cause, reason, evidence: problem!.evidence }, policy, now);
     }
     case 'failed':
-      return climbLadder(issue, event, policy, now);
+      return beganEarly(issue) ? giveUpEarlyStart(issue, event.reason) : climbLadder(issue, event, policy, now);
     case 'revise': {
       const changes = revise(issue, event.failure);
       return { changes, log: [{ type: 'revision', data: { number: changes.progress!.revision!.number }, agent }] };
@@ -306,9 +306,25 @@ function afterLanding(issue: IssueState, result: RefineryResult): Move {
   if (result.kind === 'landed') return finalize(issue, result.commit);
   if (result.kind === 'needs_review') return holdForReview(issue, result.reason);
   const { problem } = result;
+  if (beganEarly(issue) && problem.kind !== 'forbidden') return giveUpEarlyStart(issue, problem.reason);
   return {
     changes: { ...at('mend'), progress: { ...issue.progress, problem } },
     log: [{ type: 'sent_back', data: { kind: problem.kind, reason: problem.reason } }],
+  };
+}
+
+const beganEarly = (issue: IssueState) => issue.progress.early === 'started' && !ownsPullRequest(issue);
+
+/** What goes wrong after an early start may be the blockers' doing, so it uses no attempt. That holds once. */
+function giveUpEarlyStart(issue: IssueState, reason: string): Move {
+  const context = `This issue was begun on its blockers' work before that had landed. ${reason} Your changes are moved onto what has landed by now. Check that they still fit, and finish the issue.`;
+  const progress = { ...issue.progress, early: 'given up' as const };
+  return {
+    changes: ownsPullRequest(issue)
+      ? revise({ ...issue, progress })
+      : backToWork({ ...retried(progress), attempt: progress.attempt }),
+    log: [{ type: 'new_base', data: { reason } }],
+    message: { from: HIVE, to: progress.agent ?? 'worker', type: 'task', context },
   };
 }
 
@@ -356,9 +372,16 @@ function byHive(issue: IssueState, event: HiveMove, now: number): Move | Refusal
         stopsAgents: true,
       };
     }
-    case 'assigned':
+    case 'assigned': {
       if (stage !== 'work') return refuse(issue, 'it needs no worker');
-      return { changes: { status: 'in_progress', progress: { ...issue.progress, agent: event.agent } } };
+      const early = issue.progress.early ?? (issue.blockers.length > 0 ? 'started' : undefined);
+      return { changes: { status: 'in_progress', progress: { ...issue.progress, agent: event.agent, early } } };
+    }
+    case 'blocker_canceled': {
+      const isLeftToPerson = stage === 'escalated' || stage === 'answer';
+      if (isOver || issue.progress.early !== 'started' || isLeftToPerson || issue.entry?.landing) return STAY;
+      return overrule(issue, giveUpEarlyStart(issue, `${event.blocker} was canceled, so its work is gone.`));
+    }
     case 'edited':
       return afterEdit(issue);
     case 'held': {
@@ -429,8 +452,9 @@ function escalate(reason: string, more?: Partial<Issue>): Move {
 
 /** `commit` is null for an issue that changed nothing: a report, or an epic. */
 function finalize({ id, type, title, progress, pullRequest }: IssueState, commit: string | null): Move {
-  const isInEpic = pullRequest && pullRequest.id !== id && (commit !== null || type === 'epic');
-  const landedIn = isInEpic ? { progress: { ...progress, landedIn: pullRequest.id } } : {};
+  const around = pullRequest?.id === id ? pullRequest.stackedOn?.id : pullRequest?.id;
+  const landedIn =
+    around && (commit !== null || type === 'epic') ? { progress: { ...progress, landedIn: around } } : {};
   return {
     changes: { status: 'finalized', stage: null, reason: null, paused: false, commit, ...landedIn },
     attempt: { outcome: 'success', landed: true },

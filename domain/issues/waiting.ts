@@ -4,6 +4,7 @@ import { branchHoldKey, type Hold, type HoldKey } from '../holds.js';
 import { workflowId } from '../names.js';
 import { pullRequestWait, type PullRequestPolicy } from '../pull-requests/steps.js';
 import { count, listSome } from '../text.js';
+import { mayGoAhead, stackedOn, type EarlyStarts } from './early-start.js';
 import { CRITICAL, hasEnded, isIdleEpic, isOnForge, type Issue, type IssueState } from './issue.js';
 
 /** All that the project as a whole has to say about it. */
@@ -28,6 +29,7 @@ export interface HiveState {
   /** By branch, the commit at which it is known to be red. */
   redCommits: Record<string, string | undefined>;
   pullRequests: PullRequestPolicy;
+  earlyStarts: EarlyStarts;
   now: number;
 }
 
@@ -50,8 +52,8 @@ export function whyWaiting(issue: IssueState, hive: HiveState): IssueWait | unde
   // Past the point of no return, only trouble with the landing itself is left.
   if (issue.entry?.landing) return whyRefineryWaits(hive, base);
   const fault = faultIn(hive, workflowId(hive.project, 'issue', issue.id));
-  if (isOnForge(issue)) return ownWait(issue) ?? fault ?? whyPullRequestWaits(issue, hive);
-  const wait = ownWait(issue) ?? whyHiveWaits(hive) ?? fault;
+  if (isOnForge(issue)) return ownWait(issue, hive) ?? fault ?? whyPullRequestWaits(issue, hive);
+  const wait = ownWait(issue, hive) ?? whyHiveWaits(hive) ?? fault;
   if (wait) return wait;
   if (issue.stage === 'merge') return whyRefineryWaits(hive, base) ?? whyNotStacked(issue, hive, base);
   return (
@@ -62,16 +64,18 @@ export function whyWaiting(issue: IssueState, hive: HiveState): IssueWait | unde
   );
 }
 
-function ownWait(issue: IssueState): IssueWait | undefined {
+/** Whether these end without a person is for the blockers' own waits to say. */
+const forBlockers = ({ blockers }: IssueState) =>
+  forPerson(`It depends on ${listSome(blockers.map(({ id, status }) => `${id} (${status})`))}.`);
+
+function ownWait(issue: IssueState, hive: HiveState): IssueWait | undefined {
   const { id, blockers, children } = issue;
   const paused = issue.paused ? id : issue.stage === null && issue.pausedEpic;
   const why = (issue.stage === null && issue.reason) || 'It is paused.';
   if (paused) return forPerson(`${why} \`hive resume ${paused}\` goes on.`);
   const ask = askOfPerson(issue);
   if (ask) return forPerson(ask);
-  // Whether these end without a person is for the blockers' and the children's own waits to say.
-  const named = listSome(blockers.map(({ id, status }) => `${id} (${status})`));
-  if (named) return { ...forPerson(`It depends on ${named}.`), cause: 'blockers' };
+  if (blockers.length > 0 && !mayGoAhead(issue, hive.earlyStarts)) return { ...forBlockers(issue), cause: 'blockers' };
   if (!isIdleEpic(issue)) return undefined;
   if (children.unfinished > 0) return forPerson(`${count(children.unfinished, 'issue')} in it must end.`);
   return forPerson(`It has no issues. Add one with \`--parent ${id}\`.`);
@@ -108,7 +112,9 @@ export function whyWatcherWaits(hive: HiveState): Wait | undefined {
   return whyHiveWaits(hive) ?? holdOn(hive, 'forge') ?? faultIn(hive, workflowId(hive.project, 'watcher'));
 }
 
-function whyNotStacked({ entry, progress }: IssueState, hive: HiveState, base: string): IssueWait | undefined {
+function whyNotStacked(issue: IssueState, hive: HiveState, base: string): IssueWait | undefined {
+  const { entry, progress, blockers } = issue;
+  if (blockers.length > 0 && !stackedOn(issue)) return { ...forBlockers(issue), cause: 'refinery' };
   if (progress.merging && holdOn(hive, 'forge')) return holdOn(hive, 'forge');
   const wasTriedOnRed = entry?.red_on && entry.red_on === hive.redCommits[base];
   const red = wasTriedOnRed ? holdOn(hive, branchHoldKey('red target', base, hive.target)) : undefined;

@@ -1,3 +1,4 @@
+import { stackedOn } from '../issues/early-start.js';
 import type { Claim, IssueState } from '../issues/issue.js';
 import type { Settings } from '../settings.js';
 
@@ -11,14 +12,16 @@ export interface StackedCommit extends Claim {
 /** How a train that passes gets to its branch, if not by moving that branch. */
 export type Via =
   /** It is pushed to the branch of this issue's pull request, on top of what is there. */
-  | { kind: 'push'; owner: string }
+  | { kind: 'push'; owner: string; stackedOn?: string }
   /** Its commits stand for pull requests, which the forge is to merge. */
   | { kind: 'merge' };
 
 /** A pull request that has been begun is seen through, whatever `landing` says by then. */
 export function viaOf(issue: IssueState, { landing }: Settings): Via | undefined {
   if (issue.progress.merging) return { kind: 'merge' };
-  return landing === 'pull-request' || issue.pullRequest ? { kind: 'push', owner: issue.pullRequestOwner } : undefined;
+  return landing === 'pull-request' || issue.pullRequest
+    ? { kind: 'push', owner: issue.pullRequestOwner, stackedOn: stackedOn(issue)?.id }
+    : undefined;
 }
 
 export const isSameVia = (one?: Via, other?: Via) => JSON.stringify(one) === JSON.stringify(other);

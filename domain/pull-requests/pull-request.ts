@@ -13,6 +13,12 @@ export interface PullRequest {
   /** The branch's commit, which a person may have pushed, and since when. */
   head: string;
   headAt: number;
+  /** The blocker whose branch is its `base`, until that has ended. */
+  stackedOn?: { id: string };
+  /** The last commit of that branch which it took in. What that holds is not its own change. */
+  stackedAt?: string;
+  /** It was moved to the target, and its branch has yet to be. */
+  isUnstacked?: boolean;
 
   /** Set before the forge is asked to open it, so that a cancel after a crash still finds it. */
   isRequested?: boolean;
@@ -78,18 +84,34 @@ export interface Revision {
 export type PullRequestResult =
   { kind: 'revise'; failure?: string } | { kind: 'requeued'; merging?: string } | { kind: 'halted'; reason: string };
 
+/** What git needs to know to merge its base in: the branch that it is stacked `on`, or the commit it is to do `without`. */
+export interface PullRequestBranch {
+  branch: string;
+  on?: string;
+  without?: string;
+}
+
+export const branchOf = ({ branch, base, stackedAt }: PullRequest, isStacked: boolean): PullRequestBranch =>
+  isStacked ? { branch, on: base } : { branch, without: stackedAt };
+
 export function withHead(pullRequest: PullRequest, head: string, now: number): PullRequest {
   const { checks, failure, mergeable, refusal, ...kept } = pullRequest;
   return head === pullRequest.head ? pullRequest : { ...kept, head, headAt: now };
 }
 
-type Push = Pick<PullRequest, 'id' | 'branch' | 'base' | 'pushed'>;
+type Push = Pick<PullRequest, 'id' | 'branch' | 'base' | 'pushed' | 'stackedOn' | 'stackedAt'>;
 
 /** What an epic pushes after its draft was merged goes into a new pull request. */
 export function afterPush(old: PullRequest | undefined, push: Push, now: number): PullRequest {
   if (old && old.forge?.state !== 'merged') {
-    const { mergeable, refusal, stale = 'checks', ...kept } = withHead(old, push.pushed, now);
-    return { ...kept, pushed: push.pushed, stale, refusal: refusal && { ...refusal, isBehind: false } };
+    const { mergeable, refusal, isUnstacked, stale = 'checks', ...kept } = withHead(old, push.pushed, now);
+    return {
+      ...kept,
+      pushed: push.pushed,
+      stackedAt: push.stackedAt ?? old.stackedAt,
+      stale,
+      refusal: refusal && { ...refusal, isBehind: false },
+    };
   }
   const blank = { reds: [], approvedBy: [], changesAskedBy: [], seen: [], reviews: [], replies: [], answered: 0 };
   return { ...push, ...blank, head: push.pushed, headAt: now };

@@ -19,6 +19,7 @@ export type WatcherStep =
   | 'reply'
   | 'close'
   | 'reopen'
+  | 'unstack'
   | 'merged'
   | 'closed'
   | 'reopened'
@@ -65,6 +66,8 @@ function watcherStep(issue: IssueState, pullRequest: PullRequest): WatcherStep |
     if (issue.status === 'canceled' && !forge && isRequested) return 'open';
     return issue.status === 'canceled' && forge?.state === 'open' ? 'close' : 'archive';
   }
+  // Its blocker's branch may be gone by now, and a forge may close it for that.
+  if (pullRequest.stackedOn && issue.blockers.length === 0 && forge?.state !== 'merged') return 'unstack';
   if (!forge) return 'open';
   if (stale) return 'read';
   if (forge.state === 'merged') return issue.children.unfinished === 0 ? 'merged' : undefined;
@@ -91,7 +94,7 @@ function answerToForge(issue: IssueState, pullRequest: PullRequest, policy: Pull
     return { kind: 'halted', reason: `${its} still fails ${failing} after ${tried} (max_revisions).` };
   }
   if (failure || reviews.length > 0) return { kind: 'revise', failure };
-  if (mergeable?.conflicts || refusal?.isBehind) return { kind: 'requeued' };
+  if (mergeable?.conflicts || refusal?.isBehind || pullRequest.isUnstacked) return { kind: 'requeued' };
 
   const lacking = Math.max(rules?.requiredApprovals ?? 0, policy.autoMerge ? 1 : 0) - approvedBy.length;
   if (checks.kind === 'red') return wait(`${its} fails ${failing}, and its agent found nothing to change.`);
@@ -100,6 +103,7 @@ function answerToForge(issue: IssueState, pullRequest: PullRequest, policy: Pull
   if (forge!.draft) return wait(`${its} was made a draft, and waits until it is marked as ready.`);
   if (changesAskedBy.length > 0) return wait(`${its} waits for ${listSome(changesAskedBy)} to review it again.`);
   if (checks.kind === 'inherited') return wait(`${its} fails ${failing}, which also fails on ${forge!.base}.`);
+  if (issue.blockers[0]) return wait(`${its} can be reviewed, and merges after that of ${issue.blockers[0].id}.`);
   if (lacking > 0) return wait(`${its} waits for review: it needs ${count(lacking, 'more approval')}.`);
   if (!policy.autoMerge) return wait(`${its} waits for a person to ${approvedBy[0] ? '' : 'review and '}merge it.`);
   if (checks.kind === 'pending') return wait(`${its} has no result from ${listSome(checks.names) || 'any check'} yet.`);

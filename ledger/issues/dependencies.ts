@@ -1,8 +1,8 @@
 import * as z from 'zod';
 import { InputError } from '../../domain/errors.js';
 import { checkNewBlocker } from '../../domain/issues/edits.js';
-import { describeCycle, findCycle } from '../../domain/issues/graph.js';
-import { statuses, type Issue, type IssueState } from '../../domain/issues/issue.js';
+import { describeCycle, findCycle, type Node } from '../../domain/issues/graph.js';
+import { type Issue, type IssueState } from '../../domain/issues/issue.js';
 import { wakeAll } from '../agents/waiters.js';
 import { record } from '../events.js';
 import type { Ledger } from '../ledger.js';
@@ -20,11 +20,17 @@ export function blockersOf(ledger: Ledger, issue: Issue): Issue[] {
   );
 }
 
-const blockerRow = z.object({ id: column.text, status: z.enum(statuses) });
+const blockerRow = z.object({
+  ...issues.row.pick({ id: true, status: true, stage: true, target_branch: true }).shape,
+  has_work: column.flag,
+  on_forge: column.flag,
+});
 
 /** In place of a blocker that has landed on its epic's own branch, that epic. */
 export function unfinishedBlockers(ledger: Ledger, id: string): IssueState['blockers'] {
-  const sql = `SELECT DISTINCT awaited.id, awaited.status FROM dependencies JOIN issues named ON named.id = blocker
+  const sql = `SELECT DISTINCT awaited.id, awaited.status, awaited.stage, awaited.target_branch,
+      awaited.progress -> 'work' IS NOT NULL AS has_work, awaited.progress ->> 'onForge' IS 1 AS on_forge
+    FROM dependencies JOIN issues named ON named.id = blocker
     JOIN issues awaited ON awaited.id = coalesce(named.progress ->> 'landedIn', named.id)
     WHERE issue = :id AND awaited.${UNFINISHED} ORDER BY dependencies.rowid`;
   return ledger.all(blockerRow, sql, { id });
@@ -39,21 +45,25 @@ export function hasStartedDependent(ledger: Ledger, id: string): boolean {
 
 const isBlocked = (alias: string) => `EXISTS (
   SELECT 1 FROM dependencies JOIN issues blockers ON blockers.id = blocker
-  WHERE issue = ${alias}.id AND blockers.${UNFINISHED})`;
+  WHERE issue = ${alias}.id AND blockers.${UNFINISHED}
+    AND NOT (:early AND coalesce(blockers.stage, '') IN ('merge', 'review')))`;
 
-/** The ready queue, by priority and then age. The index leaves out those that `whyWaiting` would surely hold back. */
-export function readyIssues(ledger: Ledger, limit = -1): Issue[] {
+/**
+ * The ready queue: by priority, then by the chain that waits behind each, then by age. It leaves out those that
+ * `whyWaiting` would surely hold back. With `early`, a blocker whose work is finished holds back nobody.
+ */
+export function readyIssues(ledger: Ledger, limit = -1, early = false): Issue[] {
   return ledger.all(
     issues.row,
     `WITH RECURSIVE held_epics (id) AS (
        SELECT id FROM issues epic INDEXED BY epics
        WHERE project = :project AND type = 'epic' AND status = 'open' AND (paused OR ${isBlocked('epic')})
        UNION SELECT part.id FROM issues part JOIN held_epics ON part.parent = held_epics.id WHERE type = 'epic')
-     SELECT * FROM issues ready INDEXED BY issues_by_status
+     SELECT * FROM issues ready INDEXED BY ready_queue
      WHERE project = :project AND status = 'open' AND stage IS NULL AND NOT paused AND type != 'epic'
        AND NOT ${isBlocked('ready')} AND (parent IS NULL OR parent NOT IN held_epics)
-     ORDER BY priority, seq LIMIT :limit`,
-    { limit },
+     ORDER BY priority, chain DESC, seq LIMIT :limit`,
+    { limit, early },
   );
 }
 
@@ -67,14 +77,17 @@ export function link(ledger: Ledger, issue: string, blocker: string): void {
   ledger.run('INSERT OR IGNORE INTO dependencies VALUES (:issue, :blocker)', { issue, blocker });
 }
 
-/** Call it inside the transaction that changed the graph, which it then undoes. */
-export function refuseCycles(ledger: Ledger): void {
-  const nodes = ledger.all(
+export function unfinishedGraph(ledger: Ledger): Node[] {
+  return ledger.all(
     z.object({ id: column.text, parent: column.textOrNull, depends_on: column.texts }),
     `SELECT id, parent, (SELECT json_group_array(blocker) FROM dependencies WHERE issue = id) AS depends_on
      FROM issues WHERE project = :project AND ${UNFINISHED}`,
   );
-  const cycle = findCycle(nodes);
+}
+
+/** Call it inside the transaction that changed the graph, which it then undoes. */
+export function refuseCycles(ledger: Ledger): void {
+  const cycle = findCycle(unfinishedGraph(ledger));
   if (cycle) throw new InputError(`That would make ${describeCycle(cycle)}`);
 }
 

@@ -20,8 +20,8 @@ import type { Ledger } from '../ledger.js';
 import { post, wake } from '../outbox.js';
 import { wakeWatcher } from '../pull-requests/pull-requests.js';
 import { endAttempt } from './attempts.js';
-import { hasStartedDependent } from './dependencies.js';
-import { changeIssue, claimed, getIssue } from './issues.js';
+import { dependentsOf, hasStartedDependent } from './dependencies.js';
+import { changeIssue, childrenOf, claimed, getIssue } from './issues.js';
 import { issueState } from './state.js';
 
 /** One transaction. Gives the issue as it then stands. */
@@ -37,6 +37,9 @@ export function moveIssue(ledger: Ledger, id: string, event: IssueEvent): Issue 
 export function moveClaimed(ledger: Ledger, claim: Claim, event: IssueEvent): void {
   ledger.transaction(() => claimed(ledger, claim) && moveIssue(ledger, claim.id, event));
 }
+
+const withChildren = (ledger: Ledger, issue: Issue): Issue[] =>
+  issue.type === 'epic' ? childrenOf(ledger, issue.id).flatMap((child) => withChildren(ledger, child)) : [issue];
 
 function store(ledger: Ledger, before: IssueState, move: Move): Issue {
   const after = Object.keys(move.changes).length > 0 ? changeIssue(ledger, before, move.changes) : before;
@@ -54,7 +57,14 @@ function store(ledger: Ledger, before: IssueState, move: Move): Issue {
   const isBusy = ({ stage }: Issue) => busyStages.includes(stage!);
   if (move.signals || (!isBusy(after) && !hasEnded(before.status))) wake(ledger, 'dispatch');
   if (move.signals && (after.owner !== null || after.stage !== null)) post(ledger, workflow, CHANGED, after.epoch);
+  // An issue that started early may be waiting for this one to have finished work again.
+  const isFinishedAnew = after.stage !== before.stage && (after.stage === 'merge' || after.stage === 'review');
+  if (isFinishedAnew && hasStartedDependent(ledger, after.id)) wakeAll(ledger);
   if (hasEnded(after.status) && !hasEnded(before.status)) {
+    const dependents =
+      after.status === 'canceled' ? dependentsOf(ledger, after.id).flatMap((one) => withChildren(ledger, one)) : [];
+    for (const { id } of dependents.filter(({ progress }) => progress.early))
+      moveIssue(ledger, id, { by: 'hive', kind: 'blocker_canceled', blocker: after.id });
     if (hasStartedDependent(ledger, after.id)) wakeAll(ledger);
     if (after.parent) moveIssue(ledger, after.parent, { by: 'hive', kind: 'child_left' });
   }

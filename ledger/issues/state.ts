@@ -64,6 +64,7 @@ export function hiveState(ledger: Ledger, { settings, target }: Config & { targe
     queued: isLong ? queuedIssues(ledger).filter(({ blockers }) => blockers.length === 0).length : inQueue,
     redCommits: Object.fromEntries(branches.list(ledger).map(({ id, red }) => [id, red])),
     pullRequests: { autoMerge: settings.auto_merge, maxRevisions: settings.max_revisions },
+    earlyStarts: { isOn: settings.start_early, stacks: settings.fork_remote === undefined },
     now: Date.now(),
   };
 }

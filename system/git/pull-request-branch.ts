@@ -1,14 +1,16 @@
 // The branch of a pull request, on `fork_remote` or else on `push_remote`. Hive only ever adds commits to it.
 import { HiveError } from '../../domain/errors.js';
+import type { PullRequestBranch } from '../../domain/pull-requests/pull-request.js';
 import type { ProjectContext } from '../project.js';
 import { git, gitFields, resolveCommit } from './git.js';
 import { betweenFetches, fetchRefs, talkToRemote } from './remote.js';
-import { commitTree, mergeTrees } from './merges.js';
+import { commitTree, isSameTree, mergeTrees } from './merges.js';
 
 /** It lists the files, each on a line of its own. */
 const CONFLICTED = 'hive: conflicts to resolve';
 
 const headRef = (branch: string) => `refs/hive/heads/${branch}`;
+const baseRefOf = (branch: string) => `refs/hive/bases/${branch}`;
 const remoteOf = ({ settings }: ProjectContext) => settings.fork_remote ?? settings.push_remote ?? 'origin';
 
 /** Its commit on the remote. A pattern fetches nothing from a branch that was deleted, which leaves the last one seen. */
@@ -18,7 +20,9 @@ export async function fetchHead(context: ProjectContext, branch: string): Promis
 }
 
 export const forgetHead = async ({ root }: ProjectContext, branch: string) =>
-  void (await git(root, ['update-ref', '-d', headRef(branch)]));
+  void (await git(root, ['update-ref', '--stdin'], {
+    input: `delete ${headRef(branch)}\ndelete ${baseRefOf(branch)}\n`,
+  }));
 
 /** The remote said no to this push, and would to the next of the same commits. */
 export class PushRefused extends HiveError {}
@@ -40,26 +44,46 @@ export async function pushHead(context: ProjectContext, branch: string, commit: 
 /** What more work for a pull request builds on. With `conflicts`, `commit` holds their markers and is never pushed. */
 export interface Combined {
   head: string;
+  /** The base's commit. */
+  tip: string;
   commit: string;
   conflicts: string[];
   /** What the next commit is to have as its parents. One that resolves conflicts is itself the merge. */
   parents: string[];
 }
 
-/** The branch merged with its base, which `baseRef` names. Nothing if it has never been pushed. */
-export async function combine(context: ProjectContext, branch: string, baseRef: string, signs = false) {
+/** The branch merged with its base: the target, which `targetRef` names, unless it is stacked. Nothing before a push. */
+export async function combine(
+  context: ProjectContext,
+  { branch, on, without }: PullRequestBranch,
+  targetRef: string,
+  signs = false,
+) {
   const { root, target } = context;
   if (!(await fetchHead(context, branch))) return undefined;
+  if (on) await fetchHead(context, on);
   return betweenFetches(context, async (): Promise<Combined> => {
+    let baseRef = on ? headRef(on) : targetRef;
     const [head = '', tip = ''] = (await git(root, ['rev-parse', headRef(branch), baseRef])).split('\n');
     const common = await git(root, ['merge-base', head, tip], { expect: [1] });
-    const clean = (commit: string) => ({ head, commit, conflicts: [], parents: [commit] });
-    if (common === head || common === tip) return clean(common === head ? tip : head);
+    const clean = (commit: string) => ({ head, tip, commit, conflicts: [], parents: [commit] });
+    if (common === head || (common === tip && !without)) return clean(common === head ? tip : head);
+    if (without) {
+      // As a child of that commit, the base undoes whatever of it did not land, and a squash is no conflict.
+      const child = await commitTree(context, {
+        tree: `${tip}^{tree}`,
+        parents: [tip, without],
+        message: '-',
+        signs: false,
+      });
+      await git(root, ['update-ref', (baseRef = baseRefOf(branch)), child]);
+    }
     // The markers name the two sides. With commits for names, they would differ whenever a side moves.
     const { tree, isClean, conflicts } = await mergeTrees(root, headRef(branch), baseRef);
-    const message = isClean ? `Merge ${target} into ${branch}\n` : [CONFLICTED, '', ...conflicts, ''].join('\n');
+    if (isClean && common === tip && (await isSameTree(root, tree, head))) return clean(head);
+    const message = isClean ? `Merge ${on ?? target} into ${branch}\n` : [CONFLICTED, '', ...conflicts, ''].join('\n');
     const commit = await commitTree(context, { tree, parents: [head, tip], message, signs: signs && isClean });
-    return isClean ? clean(commit) : { head, commit, conflicts, parents: [head, tip] };
+    return isClean ? clean(commit) : { head, tip, commit, conflicts, parents: [head, tip] };
   });
 }
 

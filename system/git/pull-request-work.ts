@@ -1,4 +1,5 @@
 // The worktree of an issue whose pull request is open.
+import type { PullRequestBranch } from '../../domain/pull-requests/pull-request.js';
 import type { ProjectContext } from '../project.js';
 import { isAncestor, resolveCommit } from './git.js';
 import { saveWorktree, type Worktree } from './pool.js';
@@ -13,7 +14,7 @@ import { catchUp } from './worktrees.js';
 export async function catchUpWithPullRequest(
   context: ProjectContext,
   worktree: Worktree,
-  { branch, pushed }: { branch: string; pushed?: string },
+  { pushed, ...branch }: PullRequestBranch & { pushed?: string },
   oversight: Oversight,
 ): Promise<string[]> {
   const { path, base } = worktree;
@@ -21,6 +22,6 @@ export async function catchUpWithPullRequest(
   const isOnPushed = async (commit: string) =>
     (await resolveCommit(path, commit)) && (await isAncestor(path, base!, commit)) && isAncestor(path, commit, 'HEAD');
   if (pushed && (await isOnPushed(pushed))) saveWorktree(context, worktree, { base: pushed });
-  const own = await catchUp({ ...context, pullRequest: { branch, withConflicts: true } }, worktree, oversight);
+  const own = await catchUp({ ...context, pullRequest: { ...branch, withConflicts: true } }, worktree, oversight);
   return [...new Set([...own, ...(await conflictsIn(path, worktree.base!))])];
 }

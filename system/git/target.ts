@@ -25,13 +25,13 @@ export async function targetTipAnd(
   const [tip, ...others] = found.split('\n').map((line) => (line.includes(' ') ? undefined : line));
   if (!tip)
     throw new HiveError(`The target branch "${context.target}" does not exist. Create it, or set target_branch.`);
-  return [(await pullRequestTip(context)) ?? tip, ...others];
+  return [context.startFrom ?? (await pullRequestTip(context)) ?? tip, ...others];
 }
 
 /** Work for a pull request starts from its branch with the target merged in, or without where that would conflict. */
 async function pullRequestTip(context: ProjectContext): Promise<string | undefined> {
   const { pullRequest } = context;
-  const combined = pullRequest && (await combine(context, pullRequest.branch, targetRef(context)));
+  const combined = pullRequest && (await combine(context, pullRequest, targetRef(context)));
   return combined?.conflicts.length && !pullRequest?.withConflicts ? combined.head : combined?.commit;
 }
 

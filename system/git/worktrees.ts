@@ -5,6 +5,7 @@ import { branchName } from '../../domain/branches.js';
 import { HiveError, messageOf } from '../../domain/errors.js';
 import { exclusively } from '../locks.js';
 import type { ProjectContext } from '../project.js';
+import { earlyBaseOf } from './early-start.js';
 import { git, gitFields, gitResult, isAncestor } from './git.js';
 import { keepLeftCommits, settleHead } from './head.js';
 import {
@@ -54,7 +55,10 @@ export async function openWorktree(context: ProjectContext, name: string, oversi
   const branches = [branch, known?.branch ?? branchName({}, 'work', name)].map((name) => `refs/heads/${name}`);
   const [tip, ...found] = await targetTipAnd(context, ...branches, finishedRef(name));
   const earlier = found.find(Boolean);
-  const base = earlier ? await git(context.root, ['merge-base', earlier, tip], { expect: [1] }) : tip;
+  const base = !earlier
+    ? tip
+    : ((await earlyBaseOf(context.root, earlier, tip)) ??
+      (await git(context.root, ['merge-base', earlier, tip], { expect: [1] })));
   const resumed = earlier !== undefined && earlier !== base;
   // Set-up is tried on the target, since one that only the work breaks must not hold up everything else.
   const checkout = { name, commit: tip, branch: resumed ? undefined : branch, ...oversight };

@@ -8,7 +8,7 @@ import { filed, lives } from './issue-life.js';
 
 const calm = {
   ...{ project: 'shop', target: 'main', paused: false, dispatching: true, mode: 'hierarchical', holds: [] },
-  ...{ slots: 2, reviews: 0, maxReviews: 10, queued: 0, redCommits: {} },
+  ...{ slots: 2, reviews: 0, maxReviews: 10, queued: 0, redCommits: {}, earlyStarts: { isOn: false } },
 };
 const hold = (key) => ({ key, reason: key, person: true });
 const troubles = fc.subarray([
