@@ -41,5 +41,5 @@ export function currentAdmission(ledger: Ledger, { team }: Config, hive: HiveSta
   const ready = readyIssues(ledger, freeSlots + (isUneven ? LOOKAHEAD : 1), hive.earlyStarts.isOn).map((issue) =>
     issueState(ledger, issue),
   );
-  return admit(ready, hive, { freeSlots, team, agents, asking });
+  return admit(ready, hive, { freeSlots, team, agents, asking, unlanded });
 }

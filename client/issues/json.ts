@@ -33,6 +33,7 @@ export function issueJson(ledger: Ledger, issue: Issue) {
     depends_on: blockerIds(ledger, id),
     ...{ tags, domain, paused, commit },
     target_branch: line.find((one) => one.target_branch)?.target_branch ?? null,
+    files: issue.files,
     source: issue.source,
     attachments: issue.attachments,
     pull_request: pullRequest ? pullRequestJson(pullRequest) : null,

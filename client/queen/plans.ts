@@ -3,6 +3,7 @@ import * as planning from '../../activities/queen/plans.js';
 import { InputError } from '../../domain/errors.js';
 import { flag, whole } from '../../domain/fields.js';
 import { criticalPath, strategyOf } from '../../domain/issues/graph.js';
+import { findOverlaps } from '../../domain/issues/overlap.js';
 import {
   candidatesWorthRunning,
   memoryEstimateMb,
@@ -39,6 +40,8 @@ function planJson(hive: Hive, id: string) {
     issues: issues.map(plannedJson),
     strategy: nodes.length > 0 ? strategyOf(nodes) : null,
     critical_path: criticalPath(nodes, ({ complexity = USUAL_COMPLEXITY }) => 0.01 + complexity),
+    /** Files that issues name which could run at the same time. */
+    overlaps: findOverlaps(nodes),
     estimates: nodes.map(({ id: key, complexity }) => {
       return { key, memory_mb: memoryEstimateMb(complexity), candidates: candidatesWorthRunning(complexity) };
     }),

@@ -2,7 +2,9 @@
 import { whyNone, workersFor, type Availability } from '../agents/choice.js';
 import type { Team } from '../agents/team.js';
 import type { Wait } from '../config.js';
-import type { Issue, IssueState } from './issue.js';
+import { listSome } from '../text.js';
+import { CRITICAL, type Issue, type IssueState } from './issue.js';
+import { sharedFiles } from './overlap.js';
 import { whyWaiting, type HiveState } from './waiting.js';
 
 export interface Capacity {
@@ -11,6 +13,8 @@ export interface Capacity {
   agents: Availability[];
   /** Issues that have started, and are about to ask for a worker. */
   asking: Issue[];
+  /** Issues that have started, and whose work has yet to land. */
+  unlanded: Issue[];
 }
 
 export interface Admission {
@@ -21,7 +25,18 @@ export interface Admission {
 
 export const NO_SLOT: Wait = { reason: 'Every slot is taken.', person: false };
 
-export function admit(ready: IssueState[], hive: HiveState, { freeSlots, team, agents, asking }: Capacity): Admission {
+function whyGivesWay({ files, priority }: Issue, others: Issue[]): Wait | undefined {
+  if (files.length === 0 || priority === CRITICAL) return undefined;
+  for (const other of others) {
+    const shared = listSome(sharedFiles(files, other.files), 3);
+    if (shared)
+      return { reason: `Other work goes first, because ${other.id} may also change ${shared}.`, person: false };
+  }
+  return undefined;
+}
+
+export function admit(ready: IssueState[], hive: HiveState, capacity: Capacity): Admission {
+  const { freeSlots, team, agents, asking, unlanded } = capacity;
   const running = new Map(agents.map(({ agent, running }) => [agent, running]));
 
   /** Sets a place aside with one of the issue's agents, so that no more start than `max_parallel` lets work. */
@@ -35,10 +50,19 @@ export function admit(ready: IssueState[], hive: HiveState, { freeSlots, team, a
 
   asking.forEach(reserve);
   const { start, waits }: Admission = { start: [], waits: new Map() };
-  for (const issue of ready) {
-    const wait = whyWaiting(issue, hive) ?? (start.length < freeSlots ? reserve(issue) : NO_SLOT);
+  function consider(issue: IssueState, withoutSlot: Wait): void {
+    const wait = whyWaiting(issue, hive) ?? (start.length < freeSlots ? reserve(issue) : withoutSlot);
     if (wait) waits.set(issue.id, wait);
     else start.push(issue);
   }
+
+  // An issue that overlaps with another lets other work go first, but leaves no slot empty.
+  const overlapping: [IssueState, Wait][] = [];
+  for (const issue of ready) {
+    const overlap = whyGivesWay(issue, [...unlanded, ...start]);
+    if (overlap) overlapping.push([issue, overlap]);
+    else consider(issue, NO_SLOT);
+  }
+  for (const [issue, overlap] of overlapping) consider(issue, overlap);
   return { start, waits };
 }

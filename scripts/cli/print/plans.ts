@@ -1,5 +1,5 @@
 import type { PlanJson } from '../../../client/queen/plans.js';
-import { count } from '../../../domain/text.js';
+import { count, listSome } from '../../../domain/text.js';
 import { paint } from '../terminal.js';
 import { tree } from './graph.js';
 import { lines, section } from './layout.js';
@@ -21,8 +21,9 @@ export function planBody(plan: PlanJson): string {
     id: plan.estimates[index]!.key,
     depends_on: issue.depends_on ?? [],
   }));
-  const label = ({ id, title, complexity, memory_mb, domain = [] }: (typeof nodes)[number]) => {
+  const label = ({ id, title, complexity, memory_mb, domain = [], files = [] }: (typeof nodes)[number]) => {
     const facts = [...domain, ...(complexity === undefined ? [] : [`complexity ${complexity}`]), `${memory_mb} MB`];
+    if (files.length > 0) facts.push(`changes ${listSome(files, 3)}`);
     return `${id}: ${title} ${paint('dim', `[${facts.join(', ')}]`)}`;
   };
   return lines(
@@ -30,6 +31,10 @@ export function planBody(plan: PlanJson): string {
     plan.summary || undefined,
     section(count(nodes.length, 'issue'), nodes.length > 0 ? [tree(nodes, label)] : []),
     plan.strategy && `\nStrategy: ${plan.strategy}. Critical path: ${plan.critical_path.join(' → ')}.`,
+    section(
+      'These may conflict, since they name the same file and could run at the same time',
+      plan.overlaps.map(({ file, issues }) => `${file}: ${listSome(issues)}`),
+    ),
   );
 }
 

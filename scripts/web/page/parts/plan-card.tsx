@@ -1,6 +1,6 @@
 // A plan that waits: the queen's question, her proposal, or her failure to make one.
 import { PERSON } from '../../../../domain/agents/agent.js';
-import { count, shorten } from '../../../../domain/text.js';
+import { count, listSome, shorten } from '../../../../domain/text.js';
 import type { Read } from '../api.js';
 import { act } from '../live.js';
 import { noteDecision } from '../steady.js';
@@ -12,17 +12,18 @@ import { Card, type Fate } from './cards.js';
 
 export type Plan = Read<'listNeeds'>['plans'][number];
 
-function PlannedIssues({ issues }: Pick<Plan, 'issues'>) {
+function PlannedIssues({ issues, overlaps }: Pick<Plan, 'issues' | 'overlaps'>) {
   const [shown, more] = useSome(issues, 20);
-  const nameOf = (key: string) => issues.findIndex((issue) => issue.key === key) + 1 || key;
+  const nameOf = (key: string) => issues.findIndex((issue) => issue.key === key) + 1 || key.replace(/^#/, '');
   return (
     <>
       <ol class="planned">
-        {shown.map(({ title, description, priority = 2, depends_on = [] }) => {
+        {shown.map(({ title, description, priority = 2, depends_on = [], files = [] }) => {
           const after = depends_on.length > 0 ? `after ${depends_on.map(nameOf).join(', ')} · ` : '';
           const line = (
             <span>
               {title} <span class="hint">{`${after}priority ${priorityText(priority)}`}</span>
+              {files.length > 0 && <span class="hint"> · {listSome(files, 3)}</span>}
             </span>
           );
           return (
@@ -39,6 +40,12 @@ function PlannedIssues({ issues }: Pick<Plan, 'issues'>) {
         })}
       </ol>
       {more}
+      {overlaps.map(({ file, issues }) => (
+        <p class="hint" key={file}>
+          <b>May conflict:</b> issues {listSome(issues.map((key) => String(nameOf(key))))} name <code>{file}</code>, and
+          could run at the same time.
+        </p>
+      ))}
     </>
   );
 }
@@ -117,7 +124,7 @@ export function PlanCard({ plan, fate }: { plan: Plan } & Fate) {
       <Prose text={question ?? reason ?? summary ?? ''} />
       {state === 'proposed' && (
         <>
-          <PlannedIssues issues={issues} />
+          <PlannedIssues issues={issues} overlaps={plan.overlaps} />
           <p class="hint">
             {count(issues.length, 'issue')}, {strategy}, {critical_path.length} on the critical path.
           </p>
