@@ -43,6 +43,8 @@ const wording = {
   finalized: (e: { commit: string | null }) => (e.commit ? `landed as ${sha(e.commit)}` : 'finalized'),
   epic_ended: (e: { title: string }) => `epic ended: ${shorten(e.title)}`,
   canceled: (e: { reason: string | null }) => `canceled${because(e.reason)}`,
+  follow_up: (e: { follow_up: string; state: string; title: string }) =>
+    `follow-up ${e.follow_up} is ${e.state}: ${shorten(e.title)}`,
   steered: (e: { action: string }) => `a person said: ${e.action}`,
   signal_ignored: (e: Reason & { signal: string }) => `ignored the signal ${e.signal}${because(e.reason)}`,
   waiting: (e: Reason & { key: string; until: string | null }) => firstLine(e.reason),

@@ -36,3 +36,6 @@ export function projectPath(
 }
 
 export const runLog = (location: ProjectLocation, run: string) => projectPath(location, 'logs', `${run}.log`);
+
+/** What the run's agent was given. It is kept as long as the run's log. */
+export const promptLog = (location: ProjectLocation, run: string) => `${runLog(location, run)}.prompt`;

@@ -26,7 +26,7 @@ function deleteOld(folder: string, before: number, needed: Set<string>): void {
   for (const name of existsSync(folder) ? readdirSync(folder, { recursive: true, encoding: 'utf8' }) : []) {
     const file = join(folder, name);
     const stats = statSync(file, { throwIfNoEntry: false });
-    if (stats?.isFile() && stats.mtimeMs < before && !needed.has(file.replace(/\.1$/, '')))
+    if (stats?.isFile() && stats.mtimeMs < before && !needed.has(file.replace(/(\.prompt)?(\.1)?$/, '')))
       rmSync(file, { force: true });
   }
 }

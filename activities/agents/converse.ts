@@ -32,8 +32,10 @@ function understand(execution: Execution, reading: Reading, lastWords: string): 
   if (!report)
     return { kind: 'no_result', problem: reading.kind === 'invalid' ? reading.problem : 'there is no such file.' };
   const words = wordsOf(report.result, report.summary);
-  if (report.result.status === 'failure')
+  if (report.result.status === 'failure') {
+    execution.reporter.tell({ followUps: report.result.follow_ups });
     return { kind: 'failed', cause: 'agent', reason: words || lastWords || 'It reported a failure.' };
+  }
   return { kind: 'answered', report: words ? report : { ...report, summary: cutTo(lastWords, limits.summaryBytes) } };
 }
 
@@ -84,8 +86,8 @@ export const converse = (execution: Execution, prompt: string) =>
 async function askUntilAnswered(execution: Execution, prompt: string): Promise<Conclusion> {
   const { reporter, agent } = execution;
   // The conversation may be lost and a fresh one take its place, so everything is told again.
-  const followUp = (text: string) => ask(execution, `${prompt}\n${text}`);
-  let heard = await ask(execution, prompt);
+  const followUp = (text: string) => ask(execution, `${prompt}\n${reporter.give(text)}`);
+  let heard = await ask(execution, reporter.give(prompt));
   let wasReminded = !abilities[agent.backend].takesReminders;
   for (;;) {
     if (heard.kind === 'no_result') {

@@ -6,6 +6,7 @@ import type { Outcome, SwarmTask, TaskKind } from '../../domain/agents/runs.js';
 import { HiveError, messageOf } from '../../domain/errors.js';
 import type { MachineProblem } from '../../domain/holds.js';
 import type { Attachment } from '../../domain/issues/attachments.js';
+import type { FollowUpDraft } from '../../domain/issues/follow-ups.js';
 import type { Work } from '../../domain/issues/issue.js';
 import type { PullRequestBranch } from '../../domain/pull-requests/pull-request.js';
 import { isDiskFull } from '../../system/files.js';
@@ -86,6 +87,10 @@ export interface News {
   contextTokens?: number;
   notes?: { notes: NoteDraft[]; dropped: number };
   denied?: string[];
+  /** What the agent was given since the last check-in: its prompt, a reminder or a message. */
+  given?: string[];
+  /** Those of a failure, which has no `report` to carry them. */
+  followUps?: FollowUpDraft[];
   /** Null takes it back, for an agent that is given another turn. */
   report?: AgentReport | null;
   /** Only from a host: a commit that it has pushed, and what was printed since the last check-in. */

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { PERSON } from '../../domain/agents/agent.js';
 import { messageText } from '../../domain/agents/messages.js';
 import type { Outcome } from '../../domain/agents/runs.js';
@@ -9,8 +10,11 @@ import { addNote } from '../../ledger/agents/notes.js';
 import { changeRun, findRun, type Run } from '../../ledger/agents/runs.js';
 import { dayOverBudget, issueOverBudget, noteSpend } from '../../ledger/agents/usage.js';
 import { lastEventId, listEvents, record } from '../../ledger/events.js';
+import { proposeFollowUps } from '../../ledger/issues/follow-ups.js';
 import { getIssue } from '../../ledger/issues/issues.js';
 import { readPart } from '../../system/attachments.js';
+import { OutputLog } from '../../system/processes/log.js';
+import { promptLog } from '../../system/project.js';
 import type { Services } from '../services.js';
 import { whyRunWaits } from './assign.js';
 import { brief } from './briefing.js';
@@ -20,6 +24,10 @@ import { recordOutcome } from './outcome.js';
 import { workplaceOf } from './workplaces.js';
 
 const DEFERRED: Outcome = { kind: 'deferred' };
+
+function keepPrompt(file: string, text: string): void {
+  new OutputLog(file).write(existsSync(file) ? `\n── given later ──\n\n${text}` : text);
+}
 
 export function localHome(services: Services): Home {
   const { context, ledger } = services;
@@ -44,6 +52,9 @@ export function localHome(services: Services): Home {
       );
     if (news.notes?.dropped) record(ledger, 'notes_dropped', { lines: news.notes.dropped }, about);
     if (news.denied?.length) record(ledger, 'denied', { tools: news.denied }, about);
+    const followUps = news.followUps ?? news.report?.result.follow_ups;
+    if (run.issue && followUps?.length) proposeFollowUps(ledger, run.issue, run.agent, followUps);
+    for (const text of news.given ?? []) keepPrompt(promptLog(context, run.id), text);
     if (run.holder !== caller.holder) return;
     if (news.report !== undefined) changeRun(ledger, run.id, { report: news.report });
     if (run.conversation && (news.session || news.contextTokens)) {

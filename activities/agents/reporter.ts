@@ -52,6 +52,12 @@ export class Reporter {
     Object.assign(this.news, news);
   }
 
+  /** Has the home keep a text that the agent is given. */
+  give(text: string): string {
+    this.tell({ given: [...(this.news.given ?? []), text] });
+    return text;
+  }
+
   checkIn(more: Partial<News> = {}): Promise<void> {
     return exclusively(`check-in ${this.caller.holder}`, async () => {
       const news = { ...this.news, ...more };
@@ -63,7 +69,7 @@ export class Reporter {
         this.stop ??= reply.stop;
         if (this.stop) this.controller.abort();
       } catch (error) {
-        this.news = { ...news, ...this.news };
+        this.news = { ...news, ...this.news, given: [...(news.given ?? []), ...(this.news.given ?? [])] };
         if (error instanceof OutOfTouch) this.controller.abort();
         throw error;
       }

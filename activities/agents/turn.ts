@@ -91,6 +91,15 @@ export async function runTurn(execution: Execution, prompt: string): Promise<End
       timeOut(`It showed no sign of life for ${formatDuration(idle_timeout)} (idle_timeout).`);
   }
 
+  function passOnMessages(): void {
+    while (deliver && reporter.messages[0] !== undefined) {
+      const message = render('message', { text: reporter.messages[0] });
+      if (!deliver(message)) return;
+      reporter.give(message);
+      reporter.messages.shift();
+    }
+  }
+
   const timeoutMs = briefing.timeoutMs ?? attempt_timeout;
   const stopWatching = whileAwake((awakeMs) => {
     watch.awakeMs = awakeMs;
@@ -100,8 +109,7 @@ export async function runTurn(execution: Execution, prompt: string): Promise<End
         `It did not finish within ${formatDuration(timeoutMs)}${briefing.timeoutMs ? '' : ' (attempt_timeout)'}.`,
       );
     }
-    while (reporter.messages[0] !== undefined && deliver?.(render('message', { text: reporter.messages[0] })))
-      reporter.messages.shift();
+    passOnMessages();
     if (agent.max_memory_mb && awakeMs > watch.memoryCheckMs) {
       watch.memoryCheckMs = awakeMs + MEMORY_CHECK_MS;
       const used = Math.round(supervisor.memoryMb());

@@ -1,6 +1,7 @@
 // What agents write to their result file. Keys that hive does not know are passed over.
 import * as z from 'zod';
 import { amount, filled, flag, labels, moment, oneOf, plainKeys, share, text } from '../fields.js';
+import { followUpDrafts, type FollowUpDraft } from '../issues/follow-ups.js';
 import { cutTo, limits } from '../limits.js';
 import type { Answers, TaskKind } from './runs.js';
 
@@ -29,6 +30,7 @@ const textsUpTo = (bytes: number) =>
     const kept = cutTo(all.join('\n'), bytes);
     return kept === all.join('\n') ? all : [kept];
   });
+const follow_ups = followUpDrafts.optional();
 const contribution = result({
   status: oneOf(['failure']).optional().catch(undefined),
   artifacts: texts.optional().catch(undefined),
@@ -41,11 +43,13 @@ export const resultSchemas = {
     commit_message: upTo(limits.commitMessageBytes).optional(),
     confidence: share.optional().catch(undefined),
     requires_approval: flag.optional(),
+    follow_ups,
   }),
-  mend: result({ status: oneOf(['merged', 'rejected', 'needs_human']) }),
+  mend: result({ status: oneOf(['merged', 'rejected', 'needs_human']), follow_ups }),
   critique: result({
     status: oneOf(['pass', 'fail']),
     reasons: textsUpTo(limits.summaryBytes).optional().catch(undefined),
+    follow_ups,
   }),
   route: result({ domain: labels }),
   answer: result({ answer: upTo(limits.summaryBytes).optional() }),
@@ -75,6 +79,7 @@ export interface AnyResult {
   commit_message?: string;
   confidence?: number;
   requires_approval?: boolean;
+  follow_ups?: FollowUpDraft[];
   domain?: string[];
   answer?: string;
   issues?: unknown;
