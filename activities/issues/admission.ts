@@ -38,8 +38,10 @@ export function currentAdmission(ledger: Ledger, { team }: Config, hive: HiveSta
     hive.earlyStarts.isOn ||
     pullRequests.list(ledger, 1).length > 0 ||
     agents.some(({ agent }) => agent.max_parallel);
-  const ready = readyIssues(ledger, freeSlots + (isUneven ? LOOKAHEAD : 1), hive.earlyStarts.isOn).map((issue) =>
-    issueState(ledger, issue),
-  );
+  const queue = (beyond: number) => readyIssues(ledger, freeSlots + beyond, hive.earlyStarts.isOn);
+  const next = queue(isUneven ? LOOKAHEAD : 1);
+  const mayOverlap = next.some(({ files }) => files.length > 0);
+  const ready = (mayOverlap && !isUneven ? queue(LOOKAHEAD) : next).map((issue) => issueState(ledger, issue));
+  const unlanded = mayOverlap ? issuesAt(ledger, [...busyStages, 'review', 'merge']) : [];
   return admit(ready, hive, { freeSlots, team, agents, asking, unlanded });
 }

@@ -15,7 +15,7 @@ export const filed = {
     step: 0,
     progress: firstAttempt(0),
   },
-  ...{ base: null, blockers: [], children: { ended: 0, unfinished: 0 } },
+  ...{ base: null, files: [], blockers: [], children: { ended: 0, unfinished: 0 } },
 };
 
 const event = (by, kind, fields = {}) => fc.record({ by: fc.constant(by), kind: fc.constant(kind), ...fields });

@@ -54,6 +54,7 @@ test('dispatch starts exactly the issues that the claim then accepts, and gives 
     team: { named: [agent], standIns: [] },
     agents: [{ agent, running: 0 }],
     asking: [],
+    unlanded: [],
   };
   const issues = fc.record({ priority: fc.nat(2), paused: fc.boolean(), blockers: fc.subarray(blockers) });
   holds(issues, hives, (fields, hive) => {
