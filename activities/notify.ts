@@ -19,7 +19,8 @@ function wordsFor(context: ProjectContext, event: HiveEvent): ChannelMessage {
   return { text: `${heading}\n${messageText(message)}`, event: json };
 }
 
-async function send(
+/** Makes one try. */
+export async function send(
   context: ProjectContext,
   to: string,
   message: ChannelMessage,

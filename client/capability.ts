@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { filled, strict, text, withinBytes } from '../domain/fields.js';
+import { withPrefix } from '../domain/ids.js';
 import { limits } from '../domain/limits.js';
 import { validate } from '../domain/validate.js';
 import type { Hive } from './hive.js';
@@ -13,6 +14,8 @@ export interface Capability<Shape extends z.ZodRawShape = z.ZodRawShape, Result 
     ...input: Record<string, never> extends Input<Shape> ? [input?: Input<Shape>] : [input: Input<Shape>]
   ): Promise<Result>;
   shape: Shape;
+  /** The call itself, which throws at once what it can. @internal */
+  begin: (hive: Subject, input: unknown) => Result | Promise<Result>;
 }
 
 /** Any capability, for callers whose input is not known until it runs. */
@@ -28,11 +31,13 @@ export function capability<Shape extends z.ZodRawShape, Result, Subject = Hive>(
   shape: Shape,
   run: (hive: Subject, input: z.output<z.ZodObject<Shape>>) => Result | Promise<Result>,
 ): Capability<Shape, Result, Subject> {
-  const call = async (hive: Subject, input: unknown = {}) => run(hive, validate(strict(shape), input));
-  return Object.assign(call, { shape });
+  const begin = (hive: Subject, input: unknown = {}) => run(hive, validate(strict(shape), input));
+  return Object.assign(async (hive: Subject, input?: unknown) => begin(hive, input), { shape, begin });
 }
 
 export const id = filled.transform((value) => value.toLowerCase());
+export const prefixed = (prefix: string) => id.transform((value) => withPrefix(prefix, value));
+export const issueId = prefixed('h');
 export const words = withinBytes(filled, limits.descriptionBytes);
 export const optionalWords = withinBytes(text, limits.descriptionBytes).optional();
 

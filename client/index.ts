@@ -33,7 +33,6 @@ export type { IssueJson } from './issues/json.js';
 export {
   addDependency,
   createIssue,
-  importFile,
   importIssues,
   issueGraph,
   listIssues,
@@ -41,6 +40,9 @@ export {
   showIssue,
   updateIssue,
 } from './issues/issues.js';
+export { importFile, importText } from './issues/importing.js';
+export { several } from './issues/several.js';
+export { digest, markDigestRead, readDigest } from './digest.js';
 export { start, stop, stopAll } from './lifecycle.js';
 export { followEvents, followOutput, listEvents, listMessages, readOutput, type EventJson } from './logs.js';
 export { addNote, condenseNotes, forgetNote, listNotes } from './agents/notes.js';

@@ -1,7 +1,8 @@
 // What happened: events, messages, and what agents and the worker printed.
 import { setTimeout as sleep } from 'node:timers/promises';
+import { InputError } from '../domain/errors.js';
 import { eventJson, eventTypes } from '../domain/events.js';
-import { filled, flag, oneOf, strict, whole } from '../domain/fields.js';
+import { filled, flag, oneOf, pastMoment, strict, whole } from '../domain/fields.js';
 import { isoTime } from '../domain/time.js';
 import { validate } from '../domain/validate.js';
 import { latestRuns, liveRuns } from '../ledger/agents/runs.js';
@@ -10,7 +11,7 @@ import { getIssue } from '../ledger/issues/issues.js';
 import { readExcerpt } from '../system/files.js';
 import { runLog } from '../system/project.js';
 import { workerPath } from '../workers/worker-record.js';
-import { capability, id } from './capability.js';
+import { capability, issueId as id } from './capability.js';
 import type { Hive } from './hive.js';
 
 export type EventJson = ReturnType<typeof eventJson>;
@@ -19,7 +20,7 @@ const FOLLOW_MS = 150;
 const TAIL_BYTES = 256_000;
 const RECENT_RUNS = 10;
 
-const about = { issue: id.optional(), agent: filled.optional() };
+const about = { issue: id.optional(), agent: filled.optional(), since: pastMoment.optional() };
 const knownIssue = ({ ledger }: Hive, id?: string) => id && getIssue(ledger, id).id;
 
 /** The last `lines` events, oldest first. With `after`, all since the event of that id. */
@@ -65,13 +66,20 @@ interface Source extends Omit<Output, 'text'> {
 
 const outputShape = { ...about, daemon: flag.optional(), lines: whole(0).default(200) };
 
-function sources(hive: Hive, { issue, agent, daemon }: { issue?: string; agent?: string; daemon?: boolean }): Source[] {
+function sources(
+  hive: Hive,
+  { issue, agent, daemon, since }: { issue?: string; agent?: string; daemon?: boolean; since?: number },
+): Source[] {
+  if (daemon && since !== undefined)
+    throw new InputError("The worker's log is read by lines. Use --lines in place of --since.");
   if (daemon) return [{ run: null, issue: null, agent: null, file: workerPath(hive.location, 'worker.log') }];
-  const filter = { issue: knownIssue(hive, issue), agent };
+  const filter = { issue: knownIssue(hive, issue), agent, since };
   const live = liveRuns(hive.ledger).filter(
     (run) => run.issue === (filter.issue ?? run.issue) && run.agent === (agent ?? run.agent),
   );
-  const runs = new Map([...latestRuns(hive.ledger, RECENT_RUNS, filter), ...live].map((run) => [run.id, run]));
+  const runs = new Map(
+    [...latestRuns(hive.ledger, since === undefined ? RECENT_RUNS : -1, filter), ...live].map((run) => [run.id, run]),
+  );
   return [...runs.values()].map(({ id, issue, agent }) => ({ run: id, issue, agent, file: runLog(hive.location, id) }));
 }
 

@@ -96,6 +96,7 @@ export const status = capability({}, (hive) => {
     ...attention(context, ledger, [...decisions]),
     ...(isStale ? ['The settings, the team or hive itself have changed. `hive start` applies them.'] : []),
   ];
+  const state = hiveState(ledger, context);
   const titleOf = (issue: string | null) => issue && getIssue(ledger, issue).title;
   return {
     project: location.project,
@@ -110,6 +111,8 @@ export const status = capability({}, (hive) => {
     mode: project.mode,
     target_branch: context.target || null,
     counts: countByStatus(ledger),
+    /** The part of `counts.done` that is held for review, or is an open pull request. The rest waits to land. */
+    in_review: state.reviews,
     attention: needs,
     /** The part of `attention` that is no decision on one plan or issue. */
     warnings: needs.filter((text) => !decisions.has(text)),
@@ -130,7 +133,7 @@ export const status = capability({}, (hive) => {
     })),
     at_refinery: queueLength(ledger),
     flaky_tests: flakyTests(ledger),
-    pull_requests: openPullRequests(ledger, hiveState(ledger, context)),
+    pull_requests: openPullRequests(ledger, state),
     landed: listEvents(ledger, { type: 'finalized', last: 5 }).map(({ issue, data, at }) => {
       return { id: issue!, title: titleOf(issue)!, commit: data.commit, at: isoTime(at) };
     }),

@@ -79,18 +79,25 @@ export const duration = text.transform((value, context) => {
 });
 
 /** A moment in epoch milliseconds, from ISO 8601 or from a duration counted from now. */
-export const moment = text.transform((value, context) => {
-  const fromNow = parseDuration(value);
-  if (fromNow !== undefined) return Date.now() + fromNow;
-  const at = z.iso.date().safeParse(value.slice(0, 10)).success ? Date.parse(value) : NaN;
-  if (!Number.isNaN(at)) return at;
-  context.addIssue({
-    code: 'custom',
-    input: value,
-    message: 'must be a time such as 2030-01-31T18:00, or 2h from now',
+function momentOr(direction: 1 | -1, example: string) {
+  return text.transform((value, context) => {
+    const fromNow = parseDuration(value);
+    if (fromNow !== undefined) return Date.now() + direction * fromNow;
+    // By itself, a date would be midnight in UTC. Looking back, a person means their own.
+    const time = direction < 0 && value.length === 10 ? `${value}T00:00` : value;
+    const at = z.iso.date().safeParse(value.slice(0, 10)).success ? Date.parse(time) : NaN;
+    if (!Number.isNaN(at)) return at;
+    context.addIssue({
+      code: 'custom',
+      input: value,
+      message: `must be a time such as 2030-01-31T18:00, or ${example}`,
+    });
+    return z.NEVER;
   });
-  return z.NEVER;
-});
+}
+
+export const moment = momentOr(1, '2h from now');
+export const pastMoment = momentOr(-1, '12h for that long ago').transform((at) => Math.max(0, at));
 
 export const plainKey = (key: string) => key.trim().toLowerCase().replaceAll('-', '_');
 

@@ -18,6 +18,8 @@ export function count(number: number, noun: string): string {
   return `${String(number).replace(/\B(?=(\d{3})+$)/g, ',')} ${noun}${number === 1 ? '' : 's'}`;
 }
 
+export const dollars = (amount: number) => `$${amount.toFixed(amount > 0 && amount < 0.01 ? 4 : 2)}`;
+
 export function listSome(items: string[], most = 8): string {
   const rest = items.length > most ? ` and ${items.length - most} more` : '';
   return items.slice(0, most).join(', ') + rest;

@@ -43,6 +43,7 @@ export function evidenceText(ledger: Ledger, id?: number | null): string {
 
 export interface EventFilter<Type extends EventType> {
   after?: number;
+  since?: number;
   issue?: string;
   agent?: string;
   type?: Type;
@@ -58,9 +59,9 @@ export function listEvents<Type extends EventType>(ledger: Ledger, filter: Event
   const index = filter.issue ? 'INDEXED BY events_by_issue' : '';
   const newest = selectEvents<Type>(
     ledger,
-    `${index} WHERE project = :project AND id > :after ${matches.join(' ')}
+    `${index} WHERE project = :project AND id > :after AND at >= :since ${matches.join(' ')}
      ORDER BY id DESC LIMIT :last`,
-    { ...filter, after: filter.after ?? 0, last: filter.last ?? -1 },
+    { ...filter, after: filter.after ?? 0, since: filter.since ?? 0, last: filter.last ?? -1 },
   );
   return newest.reverse();
 }

@@ -97,6 +97,16 @@ export class Ledger extends EventEmitter<{ begin: []; commit: [] }> {
     return result;
   }
 
+  /** Does `work` as a transaction would, and undoes it. */
+  withoutEffect<T>(work: () => T): T {
+    return this.transaction(() => {
+      this.db.exec('SAVEPOINT trial');
+      const result = work();
+      this.db.exec('ROLLBACK TO trial');
+      return result;
+    });
+  }
+
   /** Changes whenever another connection commits. */
   dataVersion(): number {
     this.checkFile();

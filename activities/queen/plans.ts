@@ -13,6 +13,7 @@ import {
   type PlanMove,
 } from '../../domain/queen/planning.js';
 import { shorten } from '../../domain/text.js';
+import { chargePlanning } from '../../ledger/agents/usage.js';
 import { fileEpic } from '../../ledger/issues/filing.js';
 import { findIssue } from '../../ledger/issues/issues.js';
 import { signalJob } from '../../ledger/jobs.js';
@@ -30,6 +31,7 @@ export function putForward(ledger: Ledger, { team }: Config, plan: Plan): Plan {
   const title = shorten(plan.title?.trim() || plan.goal, limits.titleCharacters);
   const { goal: description, source, attachments } = plan;
   const [epic, ...filed] = fileEpic(ledger, team, { title, description, source, attachments }, plan.issues);
+  chargePlanning(ledger, plan.id, epic!);
   return movePlan(ledger, plan.id, state, { ...plan, epic, filed });
 }
 

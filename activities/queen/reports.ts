@@ -4,6 +4,7 @@ import { everyone } from '../../domain/agents/team.js';
 import type { Config } from '../../domain/config.js';
 import { isActive } from '../../domain/holds.js';
 import type { HiveState } from '../../domain/issues/waiting.js';
+import { openAmong } from '../../domain/pull-requests/open.js';
 import { assess, type Conduct, type Figures, type Report } from '../../domain/queen/report.js';
 import { shorten } from '../../domain/text.js';
 import { brokeDirectiveLast, liveRuns, recentTrouble } from '../../ledger/agents/runs.js';
@@ -14,7 +15,7 @@ import { listHolds } from '../../ledger/holds.js';
 import { recentOutcomes } from '../../ledger/issues/attempts.js';
 import { readyIssues } from '../../ledger/issues/dependencies.js';
 import { countByStatus, issuesAt } from '../../ledger/issues/issues.js';
-import { hiveState } from '../../ledger/issues/state.js';
+import { hiveState, pullRequestOwners } from '../../ledger/issues/state.js';
 import { queueLength } from '../../ledger/landing/queue.js';
 import type { Ledger } from '../../ledger/ledger.js';
 import { getProject } from '../../ledger/projects.js';
@@ -77,6 +78,7 @@ function gather(ledger: Ledger, config: ProjectContext): Figures {
     outcomes: recentOutcomes(ledger, RECENT_ATTEMPTS),
     ready: Object.fromEntries(ready),
     atRefinery: queueLength(ledger),
+    pullRequests: openAmong(pullRequestOwners(ledger), hive),
     startDelayMs: startDelay(ledger, config, hive),
     escalated: issuesAt(ledger, ['escalated']).map(({ id }) => id),
     holds: [
@@ -100,4 +102,8 @@ export function makeReport(ledger: Ledger, config: ProjectContext): Report {
   return report;
 }
 
-export const latestReport = (ledger: Ledger): Report | undefined => reports.list(ledger, 1)[0]?.report;
+export function latestReport(ledger: Ledger): Report | undefined {
+  const report = reports.list(ledger, 1)[0]?.report;
+  // One that 0.1.0 made has no pull requests.
+  return report && { ...report, pull_requests: report.pull_requests ?? [] };
+}

@@ -2,7 +2,7 @@
 import { scoredAgents } from '../../activities/agents/roster.js';
 import { latestReport, makeReport } from '../../activities/queen/reports.js';
 import { everyone } from '../../domain/agents/team.js';
-import { flag, labels, oneOf } from '../../domain/fields.js';
+import { flag, labels, oneOf, pastMoment } from '../../domain/fields.js';
 import { differenceInterval, mean, meanInterval, shareInterval } from '../../domain/statistics.js';
 import { firstLine } from '../../domain/text.js';
 import { firstAttempts, groupings, totalsBy } from '../../ledger/agents/metrics.js';
@@ -30,20 +30,25 @@ export const listAgents = capability({ domain: labels.default([]) }, (hive, { do
   );
 });
 
-export const metrics = capability({ by: oneOf(groupings).default('agent') }, ({ ledger }, { by }) => ({
-  by,
-  groups: totalsBy(ledger, by).map(({ won, ...totals }) => ({
-    ...totals,
-    landed: won,
-    success_rate: totals.attempts > 0 ? won / totals.attempts : null,
-    cost_usd_per_landed: won > 0 ? totals.cost_usd / won : null,
-  })),
-  ...projectSpend(ledger),
-}));
+export { groupings };
+
+export const metrics = capability(
+  { by: oneOf(groupings).default('agent'), since: pastMoment.optional() },
+  ({ ledger }, { by, since }) => ({
+    by,
+    groups: totalsBy(ledger, by, since).map(({ won, ...totals }) => ({
+      ...totals,
+      landed: won,
+      success_rate: totals.attempts > 0 ? won / totals.attempts : null,
+      cost_usd_per_landed: won > 0 ? totals.cost_usd / won : null,
+    })),
+    ...projectSpend(ledger, since),
+  }),
+);
 
 /** Compares the issues that got agents' notes with those that `notes_holdout` kept them from. Intervals are 95%. */
-export const notesMetrics = capability({}, ({ ledger }) => {
-  const issues = firstAttempts(ledger);
+export const notesMetrics = capability({ since: pastMoment.optional() }, ({ ledger }, { since }) => {
+  const issues = firstAttempts(ledger, since);
   function group(heldOut: boolean) {
     const own = issues.filter(({ held_out }) => held_out === heldOut);
     const [landed, costs] = [own.filter(({ landed }) => landed).length, own.map(({ cost_usd }) => cost_usd)];

@@ -7,7 +7,7 @@ import { isoTime } from '../../domain/time.js';
 import * as notes from '../../ledger/agents/notes.js';
 import { fileIssues } from '../../ledger/issues/filing.js';
 import { getIssue } from '../../ledger/issues/issues.js';
-import { capability, id } from '../capability.js';
+import { capability, issueId as id } from '../capability.js';
 import { issueById } from '../issues/issues.js';
 
 /** What of a description's limit the notes to condense may fill, at four bytes a character. */

@@ -10,7 +10,7 @@ import * as commands from '../../ledger/issues/commands.js';
 import { editIssue } from '../../ledger/issues/filing.js';
 import { getIssue } from '../../ledger/issues/issues.js';
 import { setPaused } from '../../ledger/projects.js';
-import { capability, id, optionalWords, words } from '../capability.js';
+import { capability, issueId as id, optionalWords, words } from '../capability.js';
 import type { Hive } from '../hive.js';
 import { issueById } from './issues.js';
 import { issueJson } from './json.js';
@@ -22,7 +22,8 @@ const apply = ({ ledger }: Hive, id: string, command: Command, seen: Seen = {}) 
   });
 /** As `showIssue` gave it. The command is refused if the issue has moved on since. */
 const version = filled.optional();
-const commit = id
+const commit = filled
+  .transform((value) => value.toLowerCase())
   .refine((value) => /^[\da-f]{4,64}$/.test(value), 'must be a commit id, or its first 4 or more digits')
   .optional();
 const known = (hive: Hive, agent?: string) => agent && agentId(hive.readConfig().team, agent);

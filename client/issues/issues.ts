@@ -1,7 +1,7 @@
 // Filing and reading issues.
 import * as z from 'zod';
 import type { Team } from '../../domain/agents/team.js';
-import { filled, flag, list, oneOf, whole } from '../../domain/fields.js';
+import { flag, list, oneOf, text, whole, withinBytes } from '../../domain/fields.js';
 import { throughEpics } from '../../domain/issues/graph.js';
 import { issueTypes, statuses, worktreeName } from '../../domain/issues/issue.js';
 import { versionOf } from '../../domain/issues/seen.js';
@@ -13,17 +13,17 @@ import { listAttempts } from '../../ledger/issues/attempts.js';
 import * as dependencies from '../../ledger/issues/dependencies.js';
 import { editIssue, fileEpic, fileIssues } from '../../ledger/issues/filing.js';
 import * as issues from '../../ledger/issues/issues.js';
+import * as listing from '../../ledger/issues/listing.js';
 import { findWorktree } from '../../system/git/pool.js';
-import { readPlanFile } from '../../workers/files/plan-file.js';
 import { readUserFile } from '../../workers/files/user-files.js';
 import { runningWorker } from '../../workers/worker-record.js';
-import { capability, id } from '../capability.js';
+import { capability, issueId as id } from '../capability.js';
 import type { Hive } from '../hive.js';
 import { mendsOf, redRunsOf } from '../landing/setbacks.js';
 import { fileOnce, request_id } from '../requests.js';
 import { workflowUrl } from '../temporal-ui.js';
 import { attachFields, takeAttachments } from './attachments.js';
-import { issueJson } from './json.js';
+import { briefJson, issueJson } from './json.js';
 import { waitingFor } from './waiting.js';
 
 export const issueById = (hive: Hive, id: string) => issueJson(hive.ledger, issues.getIssue(hive.ledger, id));
@@ -57,20 +57,32 @@ export const importIssues = capability(
   },
 );
 
-export const importFile = capability({ file: filled }, (hive, { file }) =>
-  fileIssues(hive.ledger, hive.readConfig().team, readPlanFile(file)).map((id) => issueById(hive, id)),
-);
+export const { sortKeys } = listing;
 
+/** An id, or words that must each be in the title or the description, in any letter case. */
+const query = withinBytes(text, 1024);
+
+/** Without `sort`, those that have not ended come first. */
 export const listIssues = capability(
   {
+    query: query.optional(),
+    parent: id.optional(),
     status: list(oneOf(statuses, { 'in-progress': 'in_progress', cancelled: 'canceled' })).optional(),
     type: list(oneOf(issueTypes)).optional(),
     todo: flag.optional(),
-    sort: oneOf(issues.sortKeys).optional(),
+    sort: oneOf(listing.sortKeys).optional(),
     reverse: flag.optional(),
     limit: whole(1).optional(),
   },
-  ({ ledger }, filter) => issues.listIssues(ledger, filter).map((issue) => issueJson(ledger, issue)),
+  ({ ledger }, { parent, ...filter }) =>
+    listing
+      .listIssues(ledger, { ...filter, parent: parent && issues.getIssue(ledger, parent).id })
+      .map((issue) => issueJson(ledger, issue)),
+);
+
+/** Only the ids, for a caller that has the issues. */
+export const searchIssues = capability({ query }, ({ ledger }, filter) =>
+  listing.listIssues(ledger, filter).map(({ id }) => id),
 );
 
 export const showIssue = capability({ id }, (hive, { id }) => {
@@ -100,7 +112,7 @@ export const showIssue = capability({ id }, (hive, { id }) => {
     attempts,
     red_runs: redRunsOf(ledger, issue),
     mends: mendsOf(ledger, issue),
-    children: issues.childrenOf(ledger, issue.id).map(({ id, title, status }) => ({ id, title, status })),
+    children: issues.childrenOf(ledger, issue.id).map(briefJson),
     worktree: findWorktree(location, worktreeName(issue.id, issue.progress))?.path ?? null,
     temporal_url: attempts.length > 0 || issue.owner ? workflowUrl(hive, json.workflow_id) : null,
   };
@@ -126,20 +138,24 @@ export const updateIssue = capability(
   },
 );
 
-export const addDependency = capability({ id, blocker: id }, (hive, { id, blocker }) => {
-  dependencies.addDependency(hive.ledger, id, blocker);
-  return issueById(hive, id);
-});
+/** `blocker` may be several, of which all or none are changed. */
+const changingBlockers = (change: typeof dependencies.addDependency) =>
+  capability(
+    { id, blocker: list(id).refine(({ length }) => length > 0, 'must name an issue') },
+    (hive, { id, blocker }) => {
+      hive.ledger.transaction(() => blocker.forEach((one) => change(hive.ledger, id, one)));
+      return issueById(hive, id);
+    },
+  );
 
-export const removeDependency = capability({ id, blocker: id }, (hive, { id, blocker }) => {
-  dependencies.removeDependency(hive.ledger, id, blocker);
-  return issueById(hive, id);
-});
+export const addDependency = changingBlockers(dependencies.addDependency);
+export const removeDependency = changingBlockers(dependencies.removeDependency);
 
 /** Oldest first. `depends_on` has an issue's own blockers, and `after` also those that come through epics. */
 export const issueGraph = capability({ todo: flag.optional() }, ({ ledger }, { todo }) => {
-  const nodes = issues.listIssues(ledger, { todo, sort: 'created' }).map(({ id, title, status, type, parent }) => {
-    return { id, title, status, type, parent, depends_on: dependencies.blockerIds(ledger, id) };
+  const nodes = listing.listIssues(ledger, { todo, sort: 'created' }).map((issue) => {
+    const { id, type, parent } = issue;
+    return { ...briefJson(issue), type, parent, depends_on: dependencies.blockerIds(ledger, id) };
   });
   const after = throughEpics(nodes);
   return nodes.map((node) => ({ ...node, after: after.get(node.id)! }));

@@ -1,12 +1,21 @@
 import { pullRequestOwner, type Issue } from '../../domain/issues/issue.js';
+import { statusText } from '../../domain/issues/wording.js';
 import { workflowId } from '../../domain/names.js';
 import { pullRequestJson } from '../../domain/pull-requests/pull-request.js';
 import { isoTime } from '../../domain/time.js';
-import { issueSpend } from '../../ledger/agents/usage.js';
+import { totalSpend } from '../../ledger/agents/usage.js';
 import { blockerIds } from '../../ledger/issues/dependencies.js';
 import { withEpics } from '../../ledger/issues/issues.js';
 import type { Ledger } from '../../ledger/ledger.js';
 import { findPullRequest } from '../../ledger/pull-requests/pull-requests.js';
+
+/** An issue where another names it. */
+export const briefJson = (issue: Issue) => ({
+  id: issue.id,
+  title: issue.title,
+  status: issue.status,
+  status_text: statusText(issue),
+});
 
 /** An issue as scripts get it. */
 export function issueJson(ledger: Ledger, issue: Issue) {
@@ -30,6 +39,7 @@ export function issueJson(ledger: Ledger, issue: Issue) {
   const pullRequest = findPullRequest(ledger, pullRequestOwner(line));
   return {
     ...{ id, title, description, status, priority, type, parent },
+    status_text: statusText(issue),
     depends_on: blockerIds(ledger, id),
     ...{ tags, domain, paused, commit },
     target_branch: line.find((one) => one.target_branch)?.target_branch ?? null,
@@ -38,7 +48,7 @@ export function issueJson(ledger: Ledger, issue: Issue) {
     attachments: issue.attachments,
     pull_request: pullRequest ? pullRequestJson(pullRequest) : null,
     workflow_id: workflowId(ledger.project, 'issue', id),
-    ...issueSpend(ledger, id),
+    ...totalSpend(ledger, issue),
     agent: issue.progress.agent ?? issue.agent,
     ...{ model, candidates, summary },
     deadline: isoTime(issue.deadline),

@@ -10,12 +10,13 @@ import { getIssue, issuesAt } from '../../ledger/issues/issues.js';
 import { reviewsOf } from '../../ledger/landing/reviews.js';
 import { waitingPlans } from '../../ledger/queen/plans.js';
 import { runsAtWork } from '../agents/at-work.js';
-import { capability, id } from '../capability.js';
+import { capability, issueId as id } from '../capability.js';
 import type { Hive } from '../hive.js';
 import { reviewJson } from '../landing/review.js';
 import { showPlan } from '../queen/plans.js';
 import { status } from '../status.js';
 import { showIssue } from './issues.js';
+import { briefJson } from './json.js';
 
 /** As `showIssue`, with the commit of its latest work, and the output of the refinery's last test of it if that failed. */
 export const showCase = capability({ id }, async (hive, { id }) => {
@@ -30,7 +31,7 @@ export const showCase = capability({ id }, async (hive, { id }) => {
     /** An agent is at work on it now. */
     working: runsAtWork(hive).some((run) => run.issue === issue.id),
     /** Its own, and those of its epics. */
-    blockers: blockersOf(ledger, issue).map(({ id, title, status }) => ({ id, title, status })),
+    blockers: blockersOf(ledger, issue).map(briefJson),
     reviews: reviewsOf(ledger, issue.id).map(reviewJson),
   };
 });

@@ -8,7 +8,7 @@ import { isoTime } from '../../domain/time.js';
 import { getIssue, issuesAt } from '../../ledger/issues/issues.js';
 import { hiveState, issueState } from '../../ledger/issues/state.js';
 import { reviewsOf, type Review } from '../../ledger/landing/reviews.js';
-import { capability, id } from '../capability.js';
+import { capability, issueId as id } from '../capability.js';
 import type { Hive } from '../hive.js';
 import { issueJson } from '../issues/json.js';
 

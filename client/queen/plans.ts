@@ -16,10 +16,12 @@ import {
 import { answered, rejected, retriedPlan, type Plan } from '../../domain/queen/planning.js';
 import { isoTime } from '../../domain/time.js';
 import * as store from '../../ledger/queen/plans.js';
-import { capability, id, optionalWords, words } from '../capability.js';
+import { capability, optionalWords, prefixed, words } from '../capability.js';
 import type { Hive } from '../hive.js';
 import { runJob } from '../jobs.js';
 import { fileOnce, request_id } from '../requests.js';
+
+const id = prefixed('p');
 
 export const plannedJson = ({ deadline, ...issue }: PlannedIssue) => ({
   ...issue,

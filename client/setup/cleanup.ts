@@ -16,7 +16,7 @@ import { restoreSharedFiles } from '../../system/git/shared-files.js';
 import { REFINERY_WORKTREE } from '../../system/git/test-run.js';
 import { projectPath, runLog } from '../../system/project.js';
 import { runningWorker } from '../../workers/worker-record.js';
-import { capability, id } from '../capability.js';
+import { capability, issueId as id } from '../capability.js';
 import type { Hive } from '../hive.js';
 
 interface Leftover {
@@ -93,26 +93,26 @@ async function refs(hive: Hive): Promise<Leftover[]> {
     }));
 }
 
-function logs({ location, ledger }: Hive): Leftover[] {
+function logs({ location, ledger }: Hive, spare: boolean): Leftover[] {
   const files = runsOfFinalizedIssues(ledger)
     .flatMap((run) => [runLog(location, run), `${runLog(location, run)}.1`])
     .filter(existsSync);
   const bytes = sum(files.map((file) => statSync(file).size));
   const remove = () => files.forEach((file) => rmSync(file, { force: true }));
   return files.length > 0
-    ? [{ kind: 'logs', name: 'the output of agents on landed issues', issue: null, bytes, spare: true, remove }]
+    ? [{ kind: 'logs', name: 'the output of agents on landed issues', issue: null, bytes, spare, remove }]
     : [];
 }
 
-/** Removes spare worktrees and old logs, and the unmerged work of the issues in `discard`, which must have ended. */
+/** Removes spare worktrees, and if asked the `transcripts` of landed issues and the work of ended ones in `discard`. */
 export const cleanup = capability(
-  { dry_run: flag.default(false), discard: list(id).default([]) },
-  async (hive, { dry_run, discard }) => {
+  { dry_run: flag.default(false), transcripts: flag.default(false), discard: list(id).default([]) },
+  async (hive, { dry_run, transcripts, discard }) => {
     const discarded = discard.map((id) => getIssue(hive.ledger, id));
     for (const { id, status } of discarded) {
       if (!hasEnded(status)) throw new InputError(`${id} is ${status}, and still needs its work. Cancel it first.`);
     }
-    const all = [...(await worktrees(hive)), ...(await refs(hive)), ...logs(hive)];
+    const all = [...(await worktrees(hive)), ...(await refs(hive)), ...logs(hive, transcripts)];
     const going = all.filter(({ spare, issue }) => spare || discarded.some(({ id }) => id === issue));
     if (!dry_run) await restoreSharedFiles(hive.location);
     if (!dry_run) for (const { remove } of going) await remove?.();

@@ -47,7 +47,7 @@ export const issueFields = {
     .optional(),
 };
 
-const plannedIssue = section({ key: filled.optional(), ...issueFields });
+export const plannedIssue = section({ key: filled.optional(), ...issueFields });
 export type PlannedIssue = z.output<typeof plannedIssue>;
 
 export const plannedIssues = z

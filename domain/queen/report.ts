@@ -1,5 +1,6 @@
 // The queen's report: a judgement of the hive, by code alone.
 import type { Mode } from '../config.js';
+import { pullRequestLine, type OpenPullRequest } from '../pull-requests/open.js';
 import { count, firstLine, listSome } from '../text.js';
 import { formatDuration, isoTime, SECOND } from '../time.js';
 
@@ -21,6 +22,7 @@ export interface Figures {
   /** Ready issues by domain. Those that have none count under "". */
   ready: Record<string, number>;
   atRefinery: number;
+  pullRequests: OpenPullRequest[];
   /** The longest recent time from ready, with a free slot, to started. */
   startDelayMs: number;
   escalated: string[];
@@ -127,6 +129,7 @@ export function assess(figures: Figures) {
     alerts: alerts.map(([text]) => text),
     bottlenecks: bottlenecks.map(([text]) => text),
     recommendations: [...new Set([...alerts, ...bottlenecks].map(([, recommendation]) => recommendation))],
+    pull_requests: figures.pullRequests,
     directives: figures.directives,
     queen: figures.queen,
     heir: figures.heir,
@@ -154,6 +157,7 @@ export function reportMarkdown(report: Report): string {
       'Directives',
       report.directives.map(({ id, to, text }) => `${id} to ${to}: ${text}`),
     ),
+    ...part('Pull requests', report.pull_requests.map(pullRequestLine)),
     ...part('Alerts', report.alerts),
     ...part('Bottlenecks', report.bottlenecks),
     ...part('Recommendations', report.recommendations),

@@ -46,10 +46,16 @@ export function runsOf(ledger: Ledger, issue: string): Run[] {
 }
 
 /** The latest runs that reached an agent, oldest first. */
-export function latestRuns(ledger: Ledger, limit: number, filter: { issue?: string; agent?: string } = {}): Run[] {
+export function latestRuns(
+  ledger: Ledger,
+  limit: number,
+  filter: { issue?: string; agent?: string; since?: number } = {},
+): Run[] {
   const matches = (['issue', 'agent'] as const).filter((key) => filter[key]).map((key) => `AND ${key} = :${key}`);
-  const where = `project = :project AND started_at IS NOT NULL ${matches.join(' ')}`;
-  return runs.select(ledger, `WHERE ${where} ORDER BY seq DESC LIMIT :limit`, { ...filter, limit }).reverse();
+  const where = `project = :project AND started_at IS NOT NULL AND coalesce(ended_at, :since) >= :since ${matches.join(' ')}`;
+  return runs
+    .select(ledger, `WHERE ${where} ORDER BY seq DESC LIMIT :limit`, { ...filter, since: filter.since ?? 0, limit })
+    .reverse();
 }
 
 /** For each of the agent's last 10 runs, newest first, whether it crashed or stalled. */

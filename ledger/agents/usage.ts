@@ -31,7 +31,28 @@ export function noteSpend(ledger: Ledger, run: Run, holder: string, total: Usage
     { ...total, run: run.id, holder },
   )!;
   if (more.input_tokens + more.output_tokens + more.cost_usd <= 0) return;
-  usage.insert(ledger, { run: run.id, holder, issue: run.issue, at: Date.now(), ...more });
+  const issue = run.task.kind === 'summary' ? run.task.epic : run.issue;
+  usage.insert(ledger, { run: run.id, holder, issue, at: Date.now(), ...more });
+}
+
+/** What a plan's scouts, queen and voters have spent becomes its epic's. */
+export function chargePlanning(ledger: Ledger, plan: string, epic: string): void {
+  ledger.run(
+    `UPDATE usage SET issue = :epic WHERE run IN (SELECT id FROM runs
+       WHERE issue IS NULL AND +project = :project AND (task ->> 'plan' = :plan OR task ->> 'vote' GLOB :plan || '-*'))`,
+    { plan, epic },
+  );
+}
+
+/** An epic's includes that of all the issues in it. */
+export function totalSpend(ledger: Ledger, { id, type }: Issue): Spend {
+  if (type !== 'epic') return issueSpend(ledger, id);
+  return ledger.get(
+    spendRow,
+    `WITH RECURSIVE parts (id) AS (SELECT :id UNION ALL SELECT issues.id FROM parts JOIN issues ON parent = parts.id)
+     SELECT ${SPEND} FROM parts CROSS JOIN usage ON issue = parts.id`,
+    { id },
+  )!;
 }
 
 export function issueSpend(ledger: Ledger, issue: string, since = 0): Spend {

@@ -31,8 +31,13 @@ const snakeCase = (name: string) => name.replace(/[A-Z]/g, (letter) => `_${lette
 
 async function perform<Result>(spec: Spec<Result>, command: Command): Promise<void> {
   const { json = false, project, ...flags } = command.optsWithGlobals<{ json?: boolean; project?: string }>();
+  // Only several values are a list, so that one id gives one result.
+  const valueAt = (index: number, variadic: boolean) =>
+    variadic && command.args.length > index + 1 ? command.args.slice(index) : command.args[index];
   const given = [
-    ...command.registeredArguments.map((argument, index) => [argument.name(), command.args[index]] as const),
+    ...command.registeredArguments.map(
+      (argument, index) => [argument.name(), valueAt(index, argument.variadic)] as const,
+    ),
     ...Object.entries(flags),
   ];
   const input = Object.fromEntries(
@@ -50,6 +55,12 @@ async function perform<Result>(spec: Spec<Result>, command: Command): Promise<vo
   write(json ? JSON.stringify(result, null, 2) : (spec.print?.(cleaned(result), input) ?? ''));
   process.exitCode = spec.exitCode?.(result) ?? 0;
 }
+
+/** Prints what a capability gave for one id, or for several. */
+export const each =
+  <One>(print: (one: One) => string, between = '\n') =>
+  (found: One | One[]) =>
+    (Array.isArray(found) ? found : [found]).map((one) => print(one)).join(between);
 
 export const examples = new Map<Command, string>();
 

@@ -20,6 +20,8 @@ const groups = [
   async () => (await import('./commands/hosts.js')).hostCommands,
   async () => (await import('./commands/setup.js')).setupCommands,
   async () => (await import('./commands/ledger.js')).ledgerCommands,
+  // It is last, since it needs all the others.
+  async () => (await import('./commands/completion.js')).completionCommands,
 ];
 
 /** Loading is most of a command's time, so it stops at the group that has the command which `args` name. */

@@ -3,9 +3,12 @@ import { capabilitiesOfRun } from '../../client/agents/in-run.js';
 import { listAgents, metrics, report } from '../../client/agents/insight.js';
 import * as notes from '../../client/agents/notes.js';
 import type { AnyCapability } from '../../client/capability.js';
+import { digest } from '../../client/digest.js';
 import type { Hive } from '../../client/hive.js';
 import * as control from '../../client/issues/control.js';
+import { importFile } from '../../client/issues/importing.js';
 import * as issues from '../../client/issues/issues.js';
+import { several } from '../../client/issues/several.js';
 import { listMerges, listReviews, reviewIssue } from '../../client/landing/review.js';
 import { start, stop } from '../../client/lifecycle.js';
 import { listEvents, listMessages, readOutput } from '../../client/logs.js';
@@ -53,27 +56,38 @@ export const tools = {
     issues.importIssues,
     'Files several issues, all or nothing, under a new epic with the title `epic`. Each is {key, title, description, depends_on: [keys], priority: 0-4, type, domain: [names], complexity: 0-1, candidates}; only title is required.',
   ),
-  issue_list: reads(issues.listIssues, 'Lists issues by priority. `todo` leaves out those that have ended.', {
-    limit: 50,
-  }),
+  issue_import_file: acts(
+    importFile,
+    'Files a Markdown checklist, a CSV table, or a plan in JSON or YAML, all or nothing. Use `dry_run` first to see what it would file.',
+  ),
+  issue_list: reads(
+    issues.listIssues,
+    'Lists issues, unfinished first and by priority. `query` searches titles and descriptions, `parent` gives the issues of an epic, and `todo` leaves out those that have ended.',
+    {
+      limit: 50,
+    },
+  ),
   issue_show: reads(
-    issues.showIssue,
+    several(issues.showIssue, { reads: true }),
     'One issue, with its attempts, the output of its failures, its cost and why it waits.',
   ),
-  issue_update: acts(issues.updateIssue, 'Changes fields of an issue.'),
+  issue_update: acts(several(issues.updateIssue), 'Changes fields of an issue.'),
   issue_output: reads(readOutput, 'The end of what agents printed, for one `issue` or `agent`.', { lines: 80 }),
   issue_graph: reads(issues.issueGraph, 'The issues with their dependencies.', { todo: true }),
-  dependency_add: acts(issues.addDependency, 'Makes the issue `id` wait for `blocker`. A cycle is refused.'),
-  dependency_remove: acts(issues.removeDependency, 'Lets the issue `id` stop waiting for `blocker`.'),
+  dependency_add: acts(several(issues.addDependency), 'Makes the issue `id` wait for `blocker`. A cycle is refused.'),
+  dependency_remove: acts(several(issues.removeDependency), 'Lets the issue `id` stop waiting for `blocker`.'),
 
-  issue_cancel: acts(control.cancelIssue, `Cancels an issue, and with \`cascade\` its dependents. ${ONLY_IF_ASKED}`),
+  issue_cancel: acts(
+    several(control.cancelIssue),
+    `Cancels an issue, and with \`cascade\` its dependents. ${ONLY_IF_ASKED}`,
+  ),
   issue_retry: acts(
-    control.retryIssue,
+    several(control.retryIssue),
     'Gives an escalated, blocked or held issue a new ladder. `notes` reach its agent; `reset` starts in a clean worktree.',
   ),
-  issue_tell: acts(control.tell, "Steers an issue's running agent, or answers its question."),
+  issue_tell: acts(several(control.tell), "Steers an issue's running agent, or answers its question."),
   issue_override: acts(
-    control.overrideIssue,
+    several(control.overrideIssue),
     `Switches an issue's agent, escalates it, merges its worktree as it stands, or sets its priority \`to\`. ${ONLY_IF_ASKED}`,
   ),
   review_list: reads(listReviews, 'The finished work that is held for review.'),
@@ -82,10 +96,10 @@ export const tools = {
     "An issue's finished work, with its diff and the earlier reviews. `path` gives one file's diff, and `since_review` what changed since the last review.",
   ),
   issue_finalize: acts(
-    control.finalizeIssue,
+    several(control.finalizeIssue),
     `Approves held work, which is then tested and landed. Pass the \`commit\` that the person saw. ${ONLY_IF_ASKED}`,
   ),
-  issue_reject: acts(control.rejectIssue, 'Returns held work to its agent with `notes`.'),
+  issue_reject: acts(several(control.rejectIssue), 'Returns held work to its agent with `notes`.'),
 
   plan_create: acts(
     plans.makePlan,
@@ -110,9 +124,13 @@ export const tools = {
 
   start: acts(start, 'Starts the hive in the background, so that agents work on the ready issues. Safe to repeat.'),
   stop: acts(stop, 'Stops the agents and the worker, and keeps all work. `drain` lets running agents finish.'),
-  pause: acts(control.pause, 'Pauses one issue, or without `id` the project.'),
-  resume: acts(control.resume, 'Resumes one issue, or without `id` the project.'),
+  pause: acts(several(control.pause), 'Pauses one issue, or without `id` the project.'),
+  resume: acts(several(control.resume), 'Resumes one issue, or without `id` the project.'),
   status: reads(status, 'What runs, what landed, what waits for a person (`attention`), and what it cost.'),
+  digest: acts(
+    digest,
+    'What has happened since the person last looked, or `since` (such as 12h), and what needs them. `markdown` is for them to read. Pass `peek` unless you show it to them.',
+  ),
   report: reads(report, 'Health, bottlenecks and recommendations. `now` makes a new report.'),
   logs: reads(listEvents, 'The latest events, oldest first.', { lines: 50 }),
   messages: reads(listMessages, 'The typed messages between agents and people, for one issue if `id` is given.', {
@@ -120,7 +138,10 @@ export const tools = {
   }),
   merges: reads(listMerges, "The refinery's queue."),
   agents: reads(listAgents, 'The team, with its scores.'),
-  metrics: reads(metrics, 'Success, time and cost, by agent, model, type or tag.'),
+  metrics: reads(
+    metrics,
+    'Success, time and cost, by agent, model, type, tag or epic. `since` is a time, or such as 12h.',
+  ),
 
   directive_add: acts(
     governance.addDirective,

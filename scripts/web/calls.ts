@@ -2,6 +2,7 @@
 import { readBatchOutput, timeline } from '../../client/agents/timeline.js';
 import { changeStamp } from '../../client/changes.js';
 import * as hive from '../../client/index.js';
+import { searchIssues } from '../../client/issues/issues.js';
 import { lastReport, listNeeds, showCase } from '../../client/issues/needs.js';
 import { readSwarmLog } from '../../client/swarms/log.js';
 
@@ -18,9 +19,11 @@ export const reads = {
   metrics: hive.metrics,
   readArtifact: hive.readArtifact,
   readBatchOutput,
+  readDigest: hive.readDigest,
   readOutput: hive.readOutput,
   readSwarmLog,
   reviewIssue: hive.reviewIssue,
+  searchIssues,
   showCase,
   showSwarm: hive.showSwarm,
   status: hive.status,
@@ -37,7 +40,9 @@ export const actions = {
   directBoard: hive.directBoard,
   directFlock: hive.directFlock,
   finalizeIssue: hive.finalizeIssue,
+  importText: hive.importText,
   makePlan: hive.makePlan,
+  markDigestRead: hive.markDigestRead,
   pause: hive.pause,
   rejectIssue: hive.rejectIssue,
   rejectPlan: hive.rejectPlan,

@@ -1,13 +1,10 @@
 import { InputError, messageOf } from '../../domain/errors.js';
-import { limits } from '../../domain/limits.js';
 import { planFile, type PlannedIssue } from '../../domain/queen/plan.js';
 import { validate } from '../../domain/validate.js';
-import { parsePasted } from './pasted.js';
-import { readUserFile } from './user-files.js';
 import { parseYaml } from './yaml-files.js';
 
 /** JSON is YAML too, but its own parser reads a large plan a hundred times faster. */
-function parsePlan(content: string, file: string): PlannedIssue[] {
+export function parsePlan(content: string, file: string): PlannedIssue[] {
   let value: unknown;
   try {
     value = JSON.parse(content);
@@ -16,8 +13,4 @@ function parsePlan(content: string, file: string): PlannedIssue[] {
     return parseYaml(planFile, content, file).issues;
   }
   return validate(planFile, value, () => file).issues;
-}
-
-export function readPlanFile(file: string): PlannedIssue[] {
-  return parsePasted(readUserFile(file, limits.planBytes), file, (content) => parsePlan(content, file));
 }

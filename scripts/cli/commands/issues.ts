@@ -1,12 +1,14 @@
 import type { Command } from 'commander';
 import type { InputOf } from '../../../client/capability.js';
 import * as issues from '../../../client/issues/issues.js';
+import type { IssueJson } from '../../../client/issues/json.js';
+import { several } from '../../../client/issues/several.js';
 import { InputError } from '../../../domain/errors.js';
 import { issueTypes, statuses } from '../../../domain/issues/issue.js';
 import { count, shorten } from '../../../domain/text.js';
-import { define } from '../command.js';
+import { define, each } from '../command.js';
 import { mermaid, tree } from '../print/graph.js';
-import { issueLine, issuePage, issueTable } from '../print/issues.js';
+import { issueLine, issuePage, issueTable, previewTable } from '../print/issues.js';
 import { lines, statusText } from '../print/layout.js';
 
 const USUAL_LIMIT = 50;
@@ -53,44 +55,51 @@ export function issueCommands(program: Command): void {
   });
   define(program, {
     usage: 'import <file>',
-    summary: 'File a plan from JSON or YAML, all or nothing',
-    example: 'hive import plan.yaml',
-    run: issues.importFile,
-    print: issueTable,
+    summary: 'File a plan in JSON or YAML, a Markdown checklist or a CSV table, all or nothing',
+    example: 'hive import TODO.md --dry-run',
+    flags: {
+      '--dry-run': 'only check the file, and show what would be filed',
+      '--format <format>': "plan, markdown or csv (default: by the name's ending, or else plan)",
+      '--request-id <text>': 'a repeat with the same text files nothing, and prints the same issues',
+    },
+    run: async (hive, input) => (await import('../../../client/issues/importing.js')).importFile(hive, input),
+    print: (found, { dry_run }: { dry_run?: boolean }) =>
+      dry_run ? previewTable(found) : issueTable(found, 'Nothing was filed.'),
   });
   define(program, {
-    usage: 'list',
-    summary: 'List issues',
-    example: 'hive list --todo --sort updated --reverse',
+    usage: 'list [query...]',
+    summary: 'List issues, unfinished first. Each word of a query must be in the title or the description',
+    example: 'hive list "csv export" --todo --sort updated --reverse',
     flags: {
+      '--parent <id>': 'only the issues in this epic',
       '--status <status,…>': statuses.join(', '),
       '--type <type,…>': issueTypes.join(', '),
       '--todo': 'only those that have not ended',
-      '--sort <key>': 'priority (the default), created, updated, status or title',
+      '--sort <key>': 'priority, created, updated, status or title (default: unfinished first, by priority)',
       '--reverse': 'in the opposite order',
       '--limit <number>': `at most this many (default: ${USUAL_LIMIT}, and all with --json)`,
     },
-    run: (hive, input: InputOf<typeof issues.listIssues>, { json }) =>
-      issues.listIssues(hive, json ? input : { limit: USUAL_LIMIT + 1, ...input }),
-    print: (found, { limit }: { limit?: string }) =>
+    run: (hive, { query = [], ...input }: { query?: string | string[] }, { json }) =>
+      issues.listIssues(hive, { ...(!json && { limit: USUAL_LIMIT + 1 }), ...input, query: [query].flat().join(' ') }),
+    print: (found, { limit, ...filter }: { limit?: string }) =>
       limit || found.length <= USUAL_LIMIT
-        ? issueTable(found)
+        ? issueTable(found, Object.keys(filter).length > 0 ? 'No issue matches.' : undefined)
         : lines(issueTable(found.slice(0, -1)), `The first ${count(USUAL_LIMIT, 'issue')}; --limit shows more.`),
   });
   define(program, {
-    usage: 'show <id>',
+    usage: 'show <id...>',
     summary: 'Show an issue: its attempts, its cost, and why it waits',
     example: 'hive show h-k3x9q',
-    run: issues.showIssue,
-    print: issuePage,
+    run: several(issues.showIssue, { reads: true }),
+    print: each(issuePage, '\n\n'),
   });
   define(program, {
-    usage: 'update <id>',
+    usage: 'update <id...>',
     summary: 'Change an issue. An empty value clears a field',
     example: 'hive update h-k3x9q --priority critical --deadline ""',
     flags: { '--title <title>': 'a new title', '--description <text>': 'a new description', ...fieldFlags },
-    run: (hive, input: InputOf<typeof issues.updateIssue>) => issues.updateIssue(hive, fieldsFrom(input)),
-    print: issueLine,
+    run: (hive, input: InputOf<typeof issues.updateIssue>) => several(issues.updateIssue)(hive, fieldsFrom(input)),
+    print: each(issueLine),
   });
 
   const dep = define(program, {
@@ -103,12 +112,12 @@ export function issueCommands(program: Command): void {
     ['remove', issues.removeDependency],
   ] as const) {
     define(dep, {
-      usage: `${verb} <id> <blocker>`,
+      usage: `${verb} <id> <blocker...>`,
       summary:
         verb === 'add' ? 'Make an issue wait for another. A cycle is refused' : 'Let an issue stop waiting for another',
       example: `hive dep ${verb} h-k3x9q h-7tb2m`,
-      run,
-      print: ({ id, depends_on }) => `${id} depends on ${depends_on.join(', ') || 'nothing'}.`,
+      run: several(run),
+      print: each(({ id, depends_on }: IssueJson) => `${id} depends on ${depends_on.join(', ') || 'nothing'}.`),
     });
   }
   define(program, {
@@ -119,7 +128,7 @@ export function issueCommands(program: Command): void {
     run: (hive, { todo }: { todo?: boolean }) => issues.issueGraph(hive, { todo }),
     print: (nodes, input: { mermaid?: boolean }) =>
       input.mermaid
-        ? mermaid(nodes, ({ id, title, status }) => `${id} ${shorten(title, 60)} (${status})`)
-        : tree(nodes, ({ id, title, status }) => `${id} ${statusText(status)} ${shorten(title, 80)}`) || 'No issues.',
+        ? mermaid(nodes, ({ id, title, status_text }) => `${id} ${shorten(title, 60)} (${status_text})`)
+        : tree(nodes, (node) => `${node.id} ${statusText(node)} ${shorten(node.title, 80)}`) || 'No issues.',
   });
 }

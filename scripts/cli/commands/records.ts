@@ -17,14 +17,16 @@ import { cleaned, paint, write } from '../terminal.js';
 
 const USUAL_LINES = 50;
 
+const since = { '--since <time>': 'such as 12h for that long ago, or 2030-01-31T18:00' };
+
 type LogInput = InputOf<typeof listEvents> & { follow?: boolean; output?: boolean; daemon?: boolean };
 
 async function printOutput(
   hive: Hive,
-  { follow, issue, agent, daemon, lines }: LogInput,
+  { follow, issue, agent, daemon, lines, since }: LogInput,
   { json }: Call,
 ): Promise<undefined> {
-  const filter = { issue, agent, daemon, lines };
+  const filter = { issue, agent, daemon, lines, since };
   let last = null;
   for await (const output of follow ? followOutput(hive, filter) : await readOutput(hive, filter)) {
     if (json) write(JSON.stringify(output));
@@ -36,7 +38,7 @@ async function printOutput(
 }
 
 async function printEvents(hive: Hive, { follow, lines, ...rest }: LogInput, { json }: Call): Promise<undefined> {
-  const filter = { ...rest, lines: lines ?? (json && !follow ? undefined : USUAL_LINES) };
+  const filter = { ...rest, lines: lines ?? ((json && !follow) || rest.since !== undefined ? undefined : USUAL_LINES) };
   for await (const event of follow ? followEvents(hive, filter) : await listEvents(hive, filter)) {
     write(json ? JSON.stringify(event) : eventLine(cleaned(event)));
   }
@@ -44,12 +46,26 @@ async function printEvents(hive: Hive, { follow, lines, ...rest }: LogInput, { j
 
 export function recordCommands(program: Command): void {
   define(program, {
+    usage: 'digest',
+    summary: 'What has happened since the last digest, by epic, and what needs you, as Markdown',
+    example: 'hive digest --since 12h',
+    flags: {
+      ...since,
+      '--peek': 'do not mark it as read. Nor does --since',
+      '--notify': 'also send it to notify_command and notify_webhook',
+      '--limit <number>': 'list only the latest landings (default: 200)',
+    },
+    run: async (hive, input) => (await import('../../../client/digest.js')).digest(hive, input),
+    print: ({ markdown }) => markdown,
+  });
+  define(program, {
     usage: 'logs',
     summary: 'Print events, or what agents or the worker printed',
     example: 'hive logs --issue h-k3x9q --output --follow',
     flags: {
       '-f, --follow': 'go on as more comes',
-      '-n, --lines <number>': `only the last (default: ${USUAL_LINES} events, and all with --json)`,
+      '-n, --lines <number>': `only the last (default: ${USUAL_LINES} events, and all with --json or --since)`,
+      ...since,
       '--issue <id>': 'of one issue',
       '--agent <id>': 'of one agent',
       '--type <type>': 'of one type, such as attempt_failed',
@@ -92,12 +108,13 @@ export function recordCommands(program: Command): void {
     summary: 'Success, time and cost',
     example: 'hive metrics --costs --by model',
     flags: {
-      '--by <grouping>': 'agent (the default), model, type or tag',
+      '--by <grouping>': 'agent (the default), model, type, tag or epic',
+      ...since,
       '--costs': 'with tokens, and the cost of a landing',
       '--notes': 'whether notes help; see notes_holdout',
     },
-    run: (hive, { by, notes }: { by?: string; notes?: boolean }) =>
-      notes ? notesMetrics(hive) : metrics(hive, { by }),
+    run: (hive, { by, since, notes }: { by?: string; since?: string; notes?: boolean }) =>
+      notes ? notesMetrics(hive, { since }) : metrics(hive, { by, since }),
     print: (result, { costs }: { costs?: boolean }) =>
       'groups' in result ? metricsTable(result, costs) : notesTable(result),
   });

@@ -65,10 +65,11 @@ export function setupCommands(program: Command): void {
   });
   define(program, {
     usage: 'cleanup',
-    summary: 'Free disk space: spare worktrees, and the logs of landed issues',
+    summary: 'Free disk space by removing spare worktrees',
     example: 'hive cleanup --discard h-k3x9q --dry-run',
     flags: {
       '--dry-run': 'only show what would go',
+      '--transcripts': 'also delete what agents printed on landed issues',
       '--discard <id,…>': 'also delete the unmerged work of these ended issues',
     },
     run: async (hive, input) => (await import('../../../client/setup/cleanup.js')).cleanup(hive, input),
@@ -80,7 +81,7 @@ export function setupCommands(program: Command): void {
       return lines(
         `${dry_run ? 'Would free' : 'Freed'} ${formatBytes(freed_bytes)}.`,
         section(dry_run ? 'Would go' : 'Removed', rows(removed)),
-        section('Kept: in use, or unmerged work that goes only with --discard ID', rows(kept)),
+        section('Kept: in use, or deleted only with --discard ID or --transcripts', rows(kept)),
       );
     },
   });

@@ -2,24 +2,35 @@ import type { Command } from 'commander';
 import type { InputOf, ResultOf } from '../../../client/capability.js';
 import type { Hive } from '../../../client/hive.js';
 import * as control from '../../../client/issues/control.js';
+import { several } from '../../../client/issues/several.js';
 import { listMerges, listReviews, reviewIssue } from '../../../client/landing/review.js';
 import { HiveError } from '../../../domain/errors.js';
 import { listSome, shorten } from '../../../domain/text.js';
-import { define } from '../command.js';
+import { define, each } from '../command.js';
 import { issueLine, reviewPage } from '../print/issues.js';
 import { lines, since, table } from '../print/layout.js';
 import { ask, isAttended, isYes } from '../terminal.js';
 
 const commit = { '--commit <sha>': 'refuse unless this is still the work that waits, as `review` gave it' };
 
+type Review = ResultOf<typeof reviewIssue>;
+type Canceled = ResultOf<typeof control.cancelIssue>;
+
+/** An issue that one cancel frees may be ended by the next. */
+function reachOf(results: Canceled | Canceled[]) {
+  const canceled = new Set([results].flat().flatMap((one) => one.canceled));
+  const freed = new Set([results].flat().flatMap((one) => one.freed.filter((id) => !canceled.has(id))));
+  return { canceled: [...canceled], freed: [...freed] };
+}
+
 async function cancel(hive: Hive, { yes, ...input }: InputOf<typeof control.cancelIssue> & { yes?: boolean }) {
   if (isAttended() && !yes) {
-    const { canceled, freed } = await control.cancelIssue(hive, { ...input, dry_run: true });
+    const { canceled, freed } = reachOf(await several(control.cancelIssue)(hive, { ...input, dry_run: true }));
     const effect =
       freed.length > 0 ? ` Then ${listSome(freed)} can start without it; --cascade cancels those too.` : '';
     if (!isYes(await ask(`Cancel ${listSome(canceled)}?${effect} (y/N)`))) throw new HiveError('Nothing was canceled.');
   }
-  return control.cancelIssue(hive, input);
+  return several(control.cancelIssue)(hive, input);
 }
 
 function pausedText(result: ResultOf<typeof control.pause>): string {
@@ -31,35 +42,37 @@ function pausedText(result: ResultOf<typeof control.pause>): string {
 
 export function steeringCommands(program: Command): void {
   define(program, {
-    usage: 'pause [id]',
+    usage: 'pause [id...]',
     summary: "Pause the project, so that nothing new starts or lands; or stop one issue's agent for now",
     example: 'hive pause h-k3x9q',
     urgent: true,
-    run: control.pause,
-    print: pausedText,
+    run: several(control.pause),
+    print: each(pausedText),
   });
   define(program, {
-    usage: 'resume [id]',
+    usage: 'resume [id...]',
     summary: 'Go on after a pause. For the project, also try again whatever was held up',
     example: 'hive resume',
-    run: control.resume,
-    print: pausedText,
+    run: several(control.resume),
+    print: each(pausedText),
   });
   define(program, {
-    usage: 'cancel <id>',
+    usage: 'cancel <id...>',
     summary: 'Cancel an issue, or an epic with its issues. Its work is kept',
     example: 'hive cancel h-k3x9q --reason "No longer needed" --cascade',
     flags: { '--reason <text>': 'for the log', '--cascade': 'also all that depends on it', '-y, --yes': 'do not ask' },
     urgent: true,
     run: cancel,
-    print: ({ canceled, freed }) =>
-      lines(
+    print(results) {
+      const { canceled, freed } = reachOf(results);
+      return lines(
         `Canceled ${canceled.join(', ')}.`,
         freed.length > 0 && `Now free to start without it: ${freed.join(', ')}.`,
-      ),
+      );
+    },
   });
   define(program, {
-    usage: 'retry <id>',
+    usage: 'retry <id...>',
     summary: 'Give an escalated, blocked or held issue a new ladder',
     example: 'hive retry h-k3x9q --notes "The fixture is in test/data."',
     flags: {
@@ -67,26 +80,26 @@ export function steeringCommands(program: Command): void {
       '--agent <id>': 'the agent to use',
       '--reset': 'start in a clean worktree',
     },
-    run: control.retryIssue,
-    print: issueLine,
+    run: several(control.retryIssue),
+    print: each(issueLine),
   });
   define(program, {
     usage: 'tell <id> <text>',
     summary: 'Steer a running agent, or answer a blocked one',
     example: 'hive tell h-k3x9q "Use the existing date helper."',
-    run: control.tell,
-    print: issueLine,
+    run: several(control.tell),
+    print: each(issueLine),
   });
   define(program, {
     usage: 'override <id> <action>',
     summary: 'Step in: switch-agent, escalate, merge (the worktree as it stands) or priority',
     example: 'hive override h-k3x9q switch-agent --agent codex',
     flags: { '--agent <id>': 'for switch-agent', '--to <priority>': 'for priority' },
-    run: control.overrideIssue,
-    print: issueLine,
+    run: several(control.overrideIssue),
+    print: each(issueLine),
   });
-  define<ResultOf<typeof reviewIssue | typeof listReviews>>(program, {
-    usage: 'review [id]',
+  define<Review | Review[] | ResultOf<typeof listReviews>>(program, {
+    usage: 'review [id...]',
     summary: "List the work that is held for review, or show one issue's diff",
     example: 'hive review h-k3x9q',
     flags: {
@@ -94,32 +107,32 @@ export function steeringCommands(program: Command): void {
       '--since-review': 'only what changed since you sent it back',
     },
     run: (hive, { id, ...part }: Partial<InputOf<typeof reviewIssue>>) =>
-      id === undefined ? listReviews(hive) : reviewIssue(hive, { id, ...part }),
-    print: (found) =>
-      Array.isArray(found)
+      id === undefined ? listReviews(hive) : several(reviewIssue, { reads: true })(hive, { id, ...part }),
+    print: (found, { id }: { id?: string }) =>
+      id === undefined
         ? table(
             ['ID', 'TITLE AND REASON'],
-            found.map(({ id, title, reason }) => [id, `${shorten(title, 60)}: ${reason}`]),
+            [found].flat().map(({ id, title, reason }) => [id, `${shorten(title, 60)}: ${reason}`]),
             'Nothing waits for review.',
           )
-        : reviewPage(found),
+        : each(reviewPage, '\n\n')(found as Review | Review[]),
   });
   define(program, {
-    usage: 'finalize <id>',
+    usage: 'finalize <id...>',
     alias: 'approve',
     summary: 'Approve held work, which then goes through the refinery',
     example: 'hive finalize h-k3x9q --commit 3f2a91c0',
     flags: commit,
-    run: control.finalizeIssue,
-    print: ({ id }) => `${id} is approved. The refinery lands it while the hive runs.`,
+    run: several(control.finalizeIssue),
+    print: each(({ id }: { id: string }) => `${id} is approved. The refinery lands it while the hive runs.`),
   });
   define(program, {
-    usage: 'reject <id>',
+    usage: 'reject <id...>',
     summary: 'Return held work to its agent. It uses no attempt',
     example: 'hive reject h-k3x9q --notes "Keep the old flag working."',
     flags: { '--notes <text>': 'what to change (required)', ...commit },
-    run: control.rejectIssue,
-    print: issueLine,
+    run: several(control.rejectIssue),
+    print: each(issueLine),
   });
   define(program, {
     usage: 'merges',

@@ -2,8 +2,9 @@ import type { listAgents, metrics, notesMetrics } from '../../../client/agents/i
 import type { ResultOf } from '../../../client/capability.js';
 import { percent } from '../../../domain/queen/report.js';
 import type { Interval } from '../../../domain/statistics.js';
+import { dollars, shorten } from '../../../domain/text.js';
 import { formatDuration } from '../../../domain/time.js';
-import { dollars, lines, spendText, table } from './layout.js';
+import { lines, spendText, table } from './layout.js';
 
 const TERMS = ['score', 'capability', 'performance', 'load', 'health', 'availability'] as const;
 
@@ -40,7 +41,7 @@ export function metricsTable(result: ResultOf<typeof metrics>, costs?: boolean):
     ...(costs ? ['TOKENS', 'COST A LANDING'] : []),
   ];
   const rows = result.groups.map((group) => [
-    ...[group.name, group.runs, group.attempts, group.landed, orDash(group.success_rate, percent)],
+    ...[shorten(group.name, 60), group.runs, group.attempts, group.landed, orDash(group.success_rate, percent)],
     ...[formatDuration((1000 * group.agent_seconds) / group.runs), dollars(group.cost_usd)],
     ...(costs ? [group.tokens, orDash(group.cost_usd_per_landed, dollars)] : []),
   ]);

@@ -6,17 +6,25 @@ import { count, shorten } from '../../../domain/text.js';
 import { paint } from '../terminal.js';
 import { columns, indent, lines, section, spendText, statusText, table } from './layout.js';
 
-export const issueLine = ({ id, status, paused, title }: IssueJson) => `${id}  ${statusText(status, paused)}  ${title}`;
+export const issueLine = (issue: IssueJson) => `${issue.id}  ${statusText(issue)}  ${issue.title}`;
 
-export function issueTable(issues: IssueJson[]): string {
-  const rows = issues.map(({ id, status, paused, priority, type, title }) => [
-    id,
-    statusText(status, paused),
-    priority,
-    type,
-    shorten(title, 100),
+export function issueTable(issues: IssueJson[], otherwise = 'No issues. File one with `hive create TITLE`.'): string {
+  const rows = issues.map((issue) => [
+    issue.id,
+    statusText(issue),
+    issue.priority,
+    issue.type,
+    shorten(issue.title, 100),
   ]);
-  return table(['ID', 'STATUS', 'PRI', 'TYPE', 'TITLE'], rows, 'No issues. File one with `hive create TITLE`.');
+  return table(['ID', 'STATUS', 'PRI', 'TYPE', 'TITLE'], rows, otherwise);
+}
+
+/** What an import would file. */
+export function previewTable(issues: IssueJson[]): string {
+  const rows = issues.map(({ id, priority, type, parent, depends_on, title }) => {
+    return [id, priority, type, parent ?? '-', depends_on.join(',') || '-', shorten(title, 100)];
+  });
+  return lines(table(['KEY', 'PRI', 'TYPE', 'EPIC', 'AFTER', 'TITLE'], rows, 'No issues.'), 'Nothing was filed.');
 }
 
 type Shown = ResultOf<typeof showIssue>;
@@ -55,7 +63,7 @@ function mendText(mend: Shown['mends'][number], index: number): string {
 
 export function issuePage(issue: Shown): string {
   const facts = {
-    Status: statusText(issue.status, issue.paused),
+    Status: statusText(issue),
     Waiting: issue.waiting_for,
     Type: `${issue.type}, priority ${issue.priority}`,
     Source: issue.source,
@@ -79,7 +87,7 @@ export function issuePage(issue: Shown): string {
     paint('bold', `${issue.id}  ${issue.title}`),
     columns(Object.entries(facts).flatMap(([name, value]) => (value ? [[paint('dim', name), value]] : []))),
     section('Description', issue.description ? [issue.description] : []),
-    section('Issues', columns(issue.children.map(({ id, status, title }) => [id, statusText(status), title]))),
+    section('Issues', columns(issue.children.map((child) => [child.id, statusText(child), child.title]))),
     section(
       'Attempts',
       issue.attempts.map((attempt) => attemptText(attempt, attempt === lastFailure && issue.status !== 'finalized')),

@@ -1,6 +1,6 @@
 import { stripVTControlCharacters } from 'node:util';
 import type { Status } from '../../../domain/issues/issue.js';
-import { count } from '../../../domain/text.js';
+import { count, dollars } from '../../../domain/text.js';
 import { formatDuration } from '../../../domain/time.js';
 import { paint } from '../terminal.js';
 
@@ -44,10 +44,15 @@ const COLOURS = {
   canceled: 'dim',
 } as const;
 
-export const statusText = (status: Status, paused = false) =>
-  paint(COLOURS[status], status) + (paused ? ' (paused)' : '');
-
-export const dollars = (amount: number) => `$${amount.toFixed(amount > 0 && amount < 0.01 ? 4 : 2)}`;
+export const statusText = ({
+  status,
+  status_text,
+  paused,
+}: {
+  status: Status;
+  status_text: string;
+  paused?: boolean;
+}) => paint(COLOURS[status], status_text) + (paused ? ' (paused)' : '');
 
 export const spendText = ({ tokens, cost_usd }: { tokens: number; cost_usd: number }) =>
   `${count(tokens, 'token')}, ${dollars(cost_usd)}`;

@@ -2,18 +2,16 @@ import type { ResultOf } from '../../../client/capability.js';
 import type { EventJson } from '../../../client/logs.js';
 import type { run } from '../../../client/run.js';
 import type { Status } from '../../../client/status.js';
-import type { Status as IssueStatus } from '../../../domain/issues/issue.js';
+import { countsInWords } from '../../../domain/issues/wording.js';
 import { count, shorten } from '../../../domain/text.js';
 import { formatDuration } from '../../../domain/time.js';
 import { paint } from '../terminal.js';
 import { clock, columns, indent, lines, section, since, spendText, statusText } from './layout.js';
 
-export function countsLine({ counts }: Status): string {
-  const some = Object.entries(counts).filter(([, issues]) => issues > 0);
-  return (
-    some.map(([status, issues]) => `${issues} ${statusText(status as IssueStatus)}`).join(' · ') || 'No issues yet.'
-  );
-}
+export const countsLine = ({ counts, in_review }: Status) =>
+  countsInWords(counts, in_review)
+    .map((part) => `${part.issues} ${statusText(part)}`)
+    .join(' · ') || 'No issues yet.';
 
 export function agentRows({ agents }: Status): string[] {
   return columns(

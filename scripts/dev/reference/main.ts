@@ -18,7 +18,7 @@ function table(heading: string[], rows: string[][]): string {
 function describeCommand(command: Command, above: string): string[] {
   const name = `${above} ${command.name()}`;
   const args = command.registeredArguments
-    .map((arg) => (arg.required ? ` <${arg.name()}>` : ` [${arg.name()}]`))
+    .map((arg) => ` ${arg.required ? '<' : '['}${arg.name()}${arg.variadic ? '...' : ''}${arg.required ? '>' : ']'}`)
     .join('');
   const flags = command.options.map(({ flags, description }) => [code(flags), description]);
   return [

@@ -21,9 +21,9 @@ export function BlockerPicker({ except, onPick }: PickerProps) {
   const offered = (search.trim() ? (unfinished ?? []) : [])
     .filter((issue) => !except.includes(issue.id) && matchesSearch(issue, search))
     .slice(0, MOST_OFFERED);
-  function pick({ id, title, status }: Blocker): void {
+  function pick({ id, title, status, status_text }: Blocker): void {
     setSearch('');
-    onPick({ id, title, status });
+    onPick({ id, title, status, status_text });
   }
   // Enter would otherwise send the form around it, without the blocker.
   function pickFirst(event: KeyboardEvent): void {

@@ -1,0 +1,109 @@
+// What happened in a span of time, for a person who was away.
+import type { Spend } from './agents/budget.js';
+import type { Status } from './issues/issue.js';
+import { inline } from './markdown.js';
+import { pullRequestLine, type OpenPullRequest } from './pull-requests/open.js';
+import { count, dollars, listSome } from './text.js';
+
+export interface Size {
+  files: number;
+  added: number;
+  removed: number;
+}
+
+/** Its spend, retries and mends are those of the issue's whole life. */
+export interface Landing extends Spend {
+  id: string;
+  title: string;
+  at: string;
+  commit: string | null;
+  summary: string | null;
+  /** Null for a report, and where git no longer has the commit. */
+  size: Size | null;
+  retries: number;
+  mends: number;
+}
+
+export interface EpicProgress extends Spend {
+  id: string;
+  title: string;
+  status: Status;
+  ended: number;
+  unfinished: number;
+}
+
+/** The spend is that of the span. */
+export interface Digest extends Spend {
+  /** Null is the project's beginning. */
+  since: string | null;
+  until: string;
+  landed: number;
+  /** How many of the earliest landings `groups` lacks. */
+  omitted: number;
+  failed_attempts: number;
+  groups: { epic: EpicProgress | null; landings: Landing[] }[];
+  canceled: string[];
+  /** These three are as things stand now. */
+  needs_you: string[];
+  pull_requests: OpenPullRequest[];
+  flaky_tests: { failures: number; runs: number; commit: string; output: string } | null;
+}
+
+/** Some agent programs report tokens and no price. */
+const costText = ({ tokens, cost_usd }: Spend) =>
+  cost_usd === 0 && tokens > 0 ? count(tokens, 'token') : dollars(cost_usd);
+
+export const headline = (digest: Digest) =>
+  `${count(digest.landed, 'issue')} landed, ${count(digest.failed_attempts, 'attempt')} failed, and ${costText(digest)} spent.`;
+
+export const progressText = (epic: EpicProgress) =>
+  `${epic.ended} of ${count(epic.ended + epic.unfinished, 'issue')} ended, for ${costText(epic)} in all.`;
+
+export function landingFacts(landing: Landing): string {
+  const { commit, size, retries, mends } = landing;
+  const facts = [
+    commit?.slice(0, 8) ?? 'a report',
+    size && `${count(size.files, 'file')}, +${size.added} −${size.removed}`,
+    costText(landing),
+    retries > 0 && (retries === 1 ? '1 retry' : `${retries} retries`),
+    mends > 0 && count(mends, 'mend'),
+  ];
+  return facts.filter(Boolean).join(' · ');
+}
+
+export const flakyText = ({ failures, runs, commit }: NonNullable<Digest['flaky_tests']>) =>
+  `${failures} of the last ${count(runs, 'run')} on commits that pass have failed, the latest on ${commit.slice(0, 8)}.`;
+
+/** In the reader's time zone, and as `--since` takes it. */
+function localTime(time: string): string {
+  const at = new Date(time);
+  return new Date(at.getTime() - 60_000 * at.getTimezoneOffset()).toISOString().slice(0, 16).replace('T', ' ');
+}
+
+const landingItem = (landing: Landing) =>
+  `- **${inline(landing.title)}** (${landing.id}): ${landingFacts(landing)}` +
+  (landing.summary ? `\\\n  Summary: ${inline(landing.summary, 600)}` : '');
+
+export function digestMarkdown(digest: Digest): string {
+  const { since, until, groups, omitted, canceled, flaky_tests: flaky } = digest;
+  const part = (title: string, ...blocks: string[]) => (blocks.at(-1) ? [`## ${title}`, ...blocks] : []);
+  const items = (texts: string[]) => texts.map((text) => `- ${text}`).join('\n');
+  const output = flaky?.output.trimEnd().split('\n').slice(-8).join('\n').replace(/^/gm, '    ');
+  return [
+    `# Digest ${since ? `from ${localTime(since)} to` : 'up to'} ${localTime(until)}`,
+    headline(digest) + (digest.needs_you.length > 0 ? '' : ' Nothing needs you.'),
+    ...part('Needs you', items(digest.needs_you.map((text) => inline(text, 1000)))),
+    ...groups.flatMap(({ epic, landings }) => [
+      ...(epic ? [`## ${inline(epic.title)} (${epic.id})`, progressText(epic)] : ['## In no epic']),
+      ...(landings.length > 0 ? [landings.map(landingItem).join('\n')] : []),
+    ]),
+    ...(omitted > 0
+      ? [
+          `Not listed: ${count(omitted, 'earlier landing')}. \`hive digest --since ${since ?? '1970-01-01'} --limit ${digest.landed}\` has all.`,
+        ]
+      : []),
+    ...part('Canceled', listSome(canceled, 20)),
+    ...part('Open pull requests', items(digest.pull_requests.map(pullRequestLine))),
+    ...(flaky ? part('Flaky tests', flakyText(flaky) + (output?.trim() ? `\n\n${output}` : '')) : []),
+  ].join('\n\n');
+}

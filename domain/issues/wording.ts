@@ -1,0 +1,24 @@
+import type { Issue, Status } from './issue.js';
+
+export const IN_REVIEW = 'in review';
+export const WAITING_TO_LAND = 'waiting to land';
+
+/** A status as people read it. They would take `done` to mean that it has landed. */
+export function statusText({ status, stage, progress }: Pick<Issue, 'status' | 'stage' | 'progress'>): string {
+  if (status !== 'done') return status;
+  return stage === 'review' || (stage === 'merge' && progress.onForge) ? IN_REVIEW : WAITING_TO_LAND;
+}
+
+/** Those that have any issue. `inReview` is a part of `done`. */
+export function countsInWords(counts: Record<Status, number>, inReview: number) {
+  const all = (Object.entries(counts) as [Status, number][]).flatMap(
+    ([status, issues]): { status: Status; status_text: string; issues: number }[] =>
+      status === 'done'
+        ? [
+            { status, status_text: IN_REVIEW, issues: inReview },
+            { status, status_text: WAITING_TO_LAND, issues: issues - inReview },
+          ]
+        : [{ status, status_text: status, issues }],
+  );
+  return all.filter(({ issues }) => issues > 0);
+}
