@@ -18,6 +18,7 @@ import { queenActivities } from './queen/index.js';
 import { makeReport } from './queen/reports.js';
 import type { Services } from './services.js';
 import { swarmActivities } from './swarms/index.js';
+import { ticketActivities } from './tickets/index.js';
 
 /** All that runs only on the project's home machine, beside the ledger. */
 export function homeActivities(services: Services, temporal: { client: Client; searchable: boolean }) {
@@ -28,6 +29,7 @@ export function homeActivities(services: Services, temporal: { client: Client; s
     ...issueActivities(services, temporal.searchable),
     ...refineryActivities(services),
     ...pullRequestActivities(services),
+    ...ticketActivities(services),
     ...queenActivities(services),
     ...swarmActivities(context, ledger),
     ...hostActivities(services),

@@ -34,7 +34,7 @@ export function repairWorkflow(ledger: Ledger, { workflow, owner }: Expected, en
   const { type, id } = parseWorkflowId(workflow);
   ledger.transaction(() => {
     if (type === 'dispatch' || type === 'refinery') return wake(ledger, type);
-    if (type === 'watcher') return signalJob(ledger, type, id);
+    if (type === 'watcher' || type === 'intake') return signalJob(ledger, type, id);
     if (type === 'issue' && getIssue(ledger, id).owner !== (owner ?? null)) return;
     if (pendingSignals(ledger, -1).some((signal) => signal.workflow === workflow && type !== 'issue')) return;
     abandonRuns(ledger, workflow);

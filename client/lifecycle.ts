@@ -4,6 +4,7 @@ import { HiveError, InputError } from '../domain/errors.js';
 import { flag } from '../domain/fields.js';
 import { liveRuns } from '../ledger/agents/runs.js';
 import { unlessLost } from '../ledger/database.js';
+import { intakeWarning } from '../domain/tickets/trust.js';
 import { retryHeldWork } from '../ledger/holds.js';
 import { getProject, setDispatching } from '../ledger/projects.js';
 import { ensureWorker, runInForeground, stopWorker } from '../workers/control.js';
@@ -24,7 +25,7 @@ export async function preflight(hive: Hive): Promise<void> {
   const problem = repositoryProblem(context) ?? (await sandboxProblem(context, hive.env));
   if (problem) throw new InputError(problem);
   const warning = await billingWarning(context, hive.env);
-  if (warning) hive.say(warning);
+  for (const text of [warning, intakeWarning(context.settings)]) if (text) hive.say(text);
 }
 
 /** Tells whether the hive was stopped before. */

@@ -3,7 +3,8 @@ import type { Wait } from './config.js';
 import { growingDelay } from './time.js';
 
 /** A `fault` is an error in hive's own code. Its key names the workflow that met it, and the step. */
-export type HoldKey = 'disk' | 'forge' | BranchHold | `${BranchHold | 'backend' | 'fault'} ${string}`;
+export type HoldKey =
+  'disk' | 'forge' | 'tracker' | 'intake' | BranchHold | `${BranchHold | 'backend' | 'fault'} ${string}`;
 
 /** These hold only the work for one branch. */
 type BranchHold = 'set-up' | 'landing' | 'red target';

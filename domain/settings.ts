@@ -107,7 +107,12 @@ export const settingsShape = {
   auto_merge: setting(flag, false, 'Merges a pull request that is approved and green, after one more test'),
   merge_style: unset(oneOf(mergeStyles), "`squash`, `merge` or `rebase`. Unset, the repository's default"),
   max_revisions: setting(whole(0), 3, 'Revisions for red checks in a row, before a pull request is escalated'),
-  trusted_authors: setting(list(filled), [], 'Logins whose reviews and commands count, beside those who may write'),
+  trusted_authors: setting(
+    list(filled),
+    [],
+    'Logins whose labels, reviews and commands count, beside those who may write',
+  ),
+  intake_label: unset(filled, 'Tickets with this label become issues. With `:plan` after it, they go to the queen'),
   checkpoint_interval: setting(duration, '1m', 'How often a remote host saves unfinished work to the remote'),
 
   max_tokens_per_issue: setting(whole(1), 1_000_000, 'Stops the agent and escalates. Cached tokens do not count'),
@@ -148,7 +153,8 @@ export function withImplied(settings: Settings): Settings {
 }
 
 /** Whether hive holds a forge's token, which it then keeps from agents and tests. */
-export const usesForge = ({ landing }: Settings) => landing === 'pull-request';
+export const usesForge = ({ landing, intake_label }: Settings) =>
+  landing === 'pull-request' || intake_label !== undefined;
 
 export function ladderOf(settings: Settings): Ladder {
   return {

@@ -18,6 +18,7 @@ import type { Ledger } from './ledger.js';
 import { wake } from './outbox.js';
 import { pollNow } from './pull-requests/pull-requests.js';
 import { column, table } from './table.js';
+import { pollTrackerNow } from './tickets/tickets.js';
 
 const holds = table('holds', {
   key: z.custom<HoldKey>(),
@@ -81,6 +82,7 @@ export function retryHeldWork(ledger: Ledger): void {
     holds.remove(ledger, { person: true });
     forgetTries(ledger);
     pollNow(ledger);
+    pollTrackerNow(ledger);
     wakeAll(ledger);
   });
 }

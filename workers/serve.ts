@@ -12,6 +12,7 @@ import { announce } from '../ledger/announcements.js';
 import { retryHeldWork } from '../ledger/holds.js';
 import { hasUnfinishedIssues } from '../ledger/issues/issues.js';
 import { getProject, setDispatching } from '../ledger/projects.js';
+import { pollTrackerNow } from '../ledger/tickets/tickets.js';
 import { every, ledgerChanges, repeat } from './loops.js';
 import { deliverOutbox } from './outbox.js';
 import { catchUpIfBehind, HOME_IDENTITY, reclaimActivities } from './recovery.js';
@@ -45,6 +46,7 @@ export async function serve(services: Services, temporal: Temporal, options: Ser
   await catchUpIfBehind(services, client);
   setDispatching(ledger, !options.held);
   retryHeldWork(ledger);
+  pollTrackerNow(ledger, context.settings.intake_label !== undefined);
 
   const identity = `${options.name ?? process.pid}${HOME_IDENTITY}`;
   const searchable = await prepareNamespace(context, temporal);

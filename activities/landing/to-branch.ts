@@ -1,4 +1,5 @@
 // The usual destination of a train: its branch moves to its top.
+import { safeToPost } from '../../domain/landing/forge-text.js';
 import { moveIssue } from '../../ledger/issues/moves.js';
 import type { Services } from '../services.js';
 import type { Destination } from './destination.js';
@@ -8,6 +9,8 @@ import { noteGreen } from './verdicts.js';
 export function toBranch(services: Services, name: string): Destination {
   const { ledger, repository } = services;
   const branch = repository.branch(name);
+  // A forge closes the tickets that a commit's message says it fixes.
+  const reword = services.context.settings.intake_label ? (_: unknown, text: string) => safeToPost(text) : undefined;
   const arrive = (commits: { id: string; commit: string }[], mark?: string) =>
     ledger.transaction(() => {
       for (const { id, commit } of commits) moveIssue(ledger, id, { by: 'refinery', kind: 'landed', commit });
@@ -16,7 +19,7 @@ export function toBranch(services: Services, name: string): Destination {
 
   return {
     stack: (train, issues) =>
-      stackWork(services, train, issues, { onto: train.base, inTheWay: branch.filesInTheWay() }),
+      stackWork(services, train, issues, { onto: train.base, inTheWay: branch.filesInTheWay(), reword }),
 
     async move({ base, commits }, mark) {
       const move = await branch.move(base, commits.at(-1)!.commit);

@@ -3,9 +3,10 @@ import { HiveError, messageOf } from '../../domain/errors.js';
 import type { Config } from '../../domain/config.js';
 import { listHolds, placeHold } from '../../ledger/holds.js';
 import { ForgeError, type Forge } from '../../system/forges/forge.js';
-import { openForge, type ForgeOptions } from '../../system/forges/index.js';
+import { openForge, openTracker, type ForgeOptions } from '../../system/forges/index.js';
 import { gitConfig } from '../../system/git/git.js';
 import type { ProjectContext } from '../../system/project.js';
+import { withHeartbeat } from '../heartbeat.js';
 import type { Services } from '../services.js';
 
 /** An outage that passes within this many tries is not worth a person's attention. */
@@ -22,26 +23,47 @@ export async function forgeOptions({ root, settings }: Pick<ProjectContext, 'roo
   return { remoteUrl, forkUrl, forge, forgeUrl, env } satisfies ForgeOptions;
 }
 
-const opened = new WeakMap<Config['settings'], Forge>();
+/** The forge and its tracker fail apart: each has its own hold. */
+function connection<Client>(key: 'forge' | 'tracker', open: (options: ForgeOptions) => Promise<Client>) {
+  const opened = new WeakMap<Config['settings'], Client>();
 
-export async function forgeOf(context: ProjectContext): Promise<Forge> {
-  if (!opened.has(context.settings)) opened.set(context.settings, await openForge(await forgeOptions(context)));
-  return opened.get(context.settings)!;
+  async function clientOf(context: ProjectContext): Promise<Client> {
+    if (!opened.has(context.settings)) opened.set(context.settings, await open(await forgeOptions(context)));
+    return opened.get(context.settings)!;
+  }
+
+  /** Holds up all talk with it, with one message, until it is tried again. */
+  function hold({ context, ledger }: Services, error: HiveError): void {
+    const { person = true, until } = error instanceof ForgeError ? error : {};
+    const strikes = listHolds(ledger).find((one) => one.key === key)?.strikes ?? 0;
+    // The token may be another by the next try, as after `gh auth login`.
+    if (person) opened.delete(context.settings);
+    placeHold(ledger, key, {
+      reason: `Hive cannot use the ${key}, and keeps trying. ${messageOf(error)}`,
+      person: person || (until === undefined && strikes >= QUIET_STRIKES),
+      until: until !== undefined && until > Date.now() ? until : undefined,
+      firstDelayMs: context.settings.retry_delay,
+    });
+  }
+
+  /** For an activity. False if it is out. */
+  const use = (services: Services, work: (client: Client) => Promise<unknown>): Promise<boolean> =>
+    withHeartbeat(async () => {
+      try {
+        await work(await clientOf(services.context));
+        return true;
+      } catch (error) {
+        if (!(error instanceof HiveError)) throw error;
+        hold(services, error);
+        return false;
+      }
+    });
+
+  return { clientOf, hold, use };
 }
 
-/** Holds up all talk with the forge, with one message, until it is tried again. */
-export function holdForge({ context, ledger }: Services, error: HiveError): void {
-  const { person = true, until } = error instanceof ForgeError ? error : {};
-  const strikes = listHolds(ledger).find(({ key }) => key === 'forge')?.strikes ?? 0;
-  // The token may be another by the next try, as after `gh auth login`.
-  if (person) opened.delete(context.settings);
-  placeHold(ledger, 'forge', {
-    reason: `Hive cannot use the forge, and keeps trying. ${messageOf(error)}`,
-    person: person || (until === undefined && strikes >= QUIET_STRIKES),
-    until: until !== undefined && until > Date.now() ? until : undefined,
-    firstDelayMs: context.settings.retry_delay,
-  });
-}
+export const { clientOf: forgeOf, hold: holdForge, use: withForge } = connection('forge', openForge);
+export const { use: withTracker } = connection('tracker', openTracker);
 
 /** Gives a function that tells whether someone may give orders: one who may write, or is in `trusted_authors`. */
 export function trustOf({ settings }: Config, forge: Pick<Forge, 'mayWrite'>): (login: string) => Promise<boolean> {

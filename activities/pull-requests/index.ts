@@ -1,5 +1,5 @@
 // What the workflow `watcher`, and an issue that waits for its pull request, ask of the ledger and of the forge.
-import { HiveError, messageOf } from '../../domain/errors.js';
+import { messageOf } from '../../domain/errors.js';
 import type { Claim } from '../../domain/issues/issue.js';
 import { whyWatcherWaits } from '../../domain/issues/waiting.js';
 import { WAKE, workflowId } from '../../domain/names.js';
@@ -14,18 +14,17 @@ import { markJobIdle } from '../../ledger/jobs.js';
 import { post } from '../../ledger/outbox.js';
 import { changePullRequest, changeWatch, getWatch, pullRequests } from '../../ledger/pull-requests/pull-requests.js';
 import { ForgeError, type Forge } from '../../system/forges/forge.js';
-import { withHeartbeat } from '../heartbeat.js';
 import type { Services } from '../services.js';
-import { forgeOf, holdForge } from './forge.js';
+import { withForge } from './forge.js';
 import { poll } from './poll.js';
 import { watcherSteps } from './steps.js';
 
 /** Keeps the workflow's history short between two chances to continue as new. */
-const MOST_STEPS = 25;
+export const MOST_STEPS = 25;
 
-export interface WatchPlan {
+export interface WatchPlan<Step> {
   poll?: boolean;
-  steps: { id: string; step: WatcherStep }[];
+  steps: { id: string; step: Step }[];
   /** When to look again unbidden. */
   until?: number;
 }
@@ -34,7 +33,7 @@ export function pullRequestActivities(services: Services) {
   const { context, ledger } = services;
   const { forge_poll_interval: interval, retry_delay } = context.settings;
 
-  function plan(): WatchPlan {
+  function plan(): WatchPlan<WatcherStep> {
     const [hive, owners] = [hiveState(ledger, context), pullRequestOwners(ledger)];
     if (owners.length === 0) {
       changeWatch(ledger, { cursor: undefined, polledAt: 0 });
@@ -55,20 +54,6 @@ export function pullRequestActivities(services: Services) {
     return isDue ? { poll: true, steps: [] } : { steps: steps.slice(0, MOST_STEPS), until };
   }
 
-  /** False if the forge is out. */
-  function withForge(work: (forge: Forge) => Promise<unknown>): Promise<boolean> {
-    return withHeartbeat(async () => {
-      try {
-        await work(await forgeOf(context));
-        return true;
-      } catch (error) {
-        if (!(error instanceof HiveError)) throw error;
-        holdForge(services, error);
-        return false;
-      }
-    });
-  }
-
   /** What the forge refuses for one pull request, while it answers otherwise, holds up that one alone. */
   async function setAside(forge: Forge, id: string, error: unknown): Promise<void> {
     if (!(error instanceof ForgeError && error.person)) throw error;
@@ -82,7 +67,7 @@ export function pullRequestActivities(services: Services) {
   }
 
   return {
-    planWatch: (): WatchPlan =>
+    planWatch: (): WatchPlan<WatcherStep> =>
       ledger.transaction(() => {
         const next = plan();
         // `hive run` waits for the first poll after a start, but not for those that only come round again.
@@ -91,11 +76,11 @@ export function pullRequestActivities(services: Services) {
         return next;
       }),
 
-    pollForge: () => withForge((forge) => poll(services, forge).then(() => liftHold(ledger, 'forge'))),
+    pollForge: () => withForge(services, (forge) => poll(services, forge).then(() => liftHold(ledger, 'forge'))),
 
     /** Does nothing if that step is no longer due. */
     takeWatcherStep: (id: string, step: WatcherStep) =>
-      withForge(async (forge) => {
+      withForge(services, async (forge) => {
         const [issue, hive] = [stateOf(ledger, id), hiveState(ledger, context)];
         const next = pullRequests.find(ledger, id) && nextStep(issue, hive.pullRequests, hive.now);
         if (next?.kind !== 'watcher' || next.step !== step) return;

@@ -6,6 +6,7 @@ import type { WatcherStep } from '../../domain/pull-requests/steps.js';
 import { record } from '../../ledger/events.js';
 import { moveIssue } from '../../ledger/issues/moves.js';
 import { archivePullRequest, changePullRequest } from '../../ledger/pull-requests/pull-requests.js';
+import { wakeForTicket } from '../../ledger/tickets/tickets.js';
 import { ForgeError, type Forge } from '../../system/forges/forge.js';
 import { forgetHead } from '../../system/git/pull-request-branch.js';
 import type { Services } from '../services.js';
@@ -29,6 +30,7 @@ export function watcherSteps(services: Services, forge: Forge, issue: IssueState
       change({ forge: opened, rules, stale: 'all', isPublished: !draft, isEscalated: false });
       const data = { number: opened.number, url: opened.url };
       record(ledger, draft ? 'pull_request_drafted' : 'pull_request_ready', data, { issue: id });
+      wakeForTicket(ledger, [issue]);
     });
   }
 

@@ -56,7 +56,8 @@ export function bodyOf(services: Services, issue: IssueState): string {
     what: safeToPost(what),
     why: safeToPost(excerpt(issue.description, ROOM.description)),
     tested: testedText(services, issue),
-    ticket: '',
+    // With no word such as "closes": a ticket that is closed before hive hears of the merge looks withdrawn.
+    ticket: safeToPost(issue.source ?? ''),
   };
   const help = 'Ask for changes in a review, or comment `/hive` followed by an instruction.';
   return `${pullRequestBody(parts, readTemplate(services.context.root))}\n\n---\n\nMade by Durable Hive for its issue ${issue.id}. ${help}`;

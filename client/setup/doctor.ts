@@ -5,8 +5,8 @@ import type { Agent } from '../../domain/agents/agent.js';
 import { HiveError, messageOf } from '../../domain/errors.js';
 import { flag } from '../../domain/fields.js';
 import { guardedText } from '../../domain/guard/wording.js';
-import { usesForge } from '../../domain/settings.js';
 import { firstLine } from '../../domain/text.js';
+import { intakeWarning } from '../../domain/tickets/trust.js';
 import { isoTime } from '../../domain/time.js';
 import { listBackups } from '../../ledger/backups.js';
 import { unlessLost } from '../../ledger/database.js';
@@ -79,10 +79,16 @@ async function checkForge({ root, settings, target }: ProjectContext, env: NodeJ
   if (!settings.push_remote) return ok('not used: work lands on the local branch');
   const { inspectForge } = await import('./forge.js');
   const inspecting = inspectForge(root, settings, target, env);
-  const forge = usesForge(settings) ? await inspecting : await inspecting.catch(() => undefined);
+  const forge = settings.landing === 'pull-request' ? await inspecting : await inspecting.catch(() => undefined);
   if (!forge) return ok(`not used: work is pushed to ${settings.push_remote}`);
-  if (usesForge(settings)) return unless(forge.problem && `${forge.text} ${forge.problem}`, forge.text);
+  if (settings.landing === 'pull-request') return unless(forge.problem && `${forge.text} ${forge.problem}`, forge.text);
   return forge.protected ? failed(`${forge.text} Set \`landing = "pull-request"\` in .hive.toml.`) : ok(forge.text);
+}
+
+async function checkIntake(context: ProjectContext, env: NodeJS.ProcessEnv): Promise<Finding> {
+  const { inspectTracker } = await import('./forge.js');
+  const found = await inspectTracker(context, env);
+  return unless(intakeWarning(context.settings), found, warning);
 }
 
 async function checkWorker({ location, ledger }: Hive, fix?: boolean): Promise<Finding> {
@@ -137,6 +143,7 @@ function checksFor(
       activeAgents(context).map((agent) => [`agent ${agent.id}`, () => checkAgent(context, agent, hive.env)]),
     ),
     forge: () => checkForge(context, hive.env),
+    ...(context.settings.intake_label && { intake: () => checkIntake(context, hive.env) }),
     billing: async () => unless(await billingWarning(context, hive.env), 'no API key hides a login', warning),
     sandbox: async () =>
       unless(await sandboxProblem(context, hive.env), sandbox ? 'on' : 'off: agents can do all that you can'),

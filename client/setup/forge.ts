@@ -1,9 +1,20 @@
 // What `init` and `doctor` find out about the forge: which it is, the token, its rights, and the target's protection.
 import { forgeOptions } from '../../activities/pull-requests/forge.js';
+import { hasIntakeLabel } from '../../activities/tickets/poll.js';
+import { InputError } from '../../domain/errors.js';
 import { forgeNames } from '../../domain/landing/forge.js';
 import type { Settings } from '../../domain/settings.js';
 import { count, listSome } from '../../domain/text.js';
-import { openForge } from '../../system/forges/index.js';
+import { noSuchLabel } from '../../domain/tickets/trust.js';
+import { openForge, openTracker } from '../../system/forges/index.js';
+import type { ProjectContext } from '../../system/project.js';
+
+/** Throws if no ticket could be taken. */
+export async function inspectTracker(context: ProjectContext, env: NodeJS.ProcessEnv): Promise<string> {
+  const [tracker, label] = [await openTracker(await forgeOptions(context, env)), context.settings.intake_label!];
+  if (!(await hasIntakeLabel(tracker, label))) throw new InputError(noSuchLabel(label));
+  return `tickets labelled "${label}" on ${forgeNames[tracker.kind]}, as ${await tracker.login()}`;
+}
 
 /** Throws an error that names what to set, if there is no forge or no token that works. */
 export async function inspectForge(root: string, settings: Settings, branch: string, env: NodeJS.ProcessEnv) {

@@ -19,9 +19,10 @@ import { dequeue, enqueue } from '../landing/queue.js';
 import type { Ledger } from '../ledger.js';
 import { post, wake } from '../outbox.js';
 import { wakeWatcher } from '../pull-requests/pull-requests.js';
+import { wakeForTicket } from '../tickets/tickets.js';
 import { endAttempt } from './attempts.js';
 import { dependentsOf, hasStartedDependent } from './dependencies.js';
-import { changeIssue, childrenOf, claimed, getIssue } from './issues.js';
+import { changeIssue, childrenOf, claimed, getIssue, withEpics } from './issues.js';
 import { issueState } from './state.js';
 
 /** One transaction. Gives the issue as it then stands. */
@@ -53,6 +54,7 @@ function store(ledger: Ledger, before: IssueState, move: Move): Issue {
   if (isQueued(after) && !isQueued(before)) enqueue(ledger, after.id);
   if (before.entry && !isQueued(after)) dequeue(ledger, after.id);
   if (ownsPullRequest(before) && ('stage' in move.changes || move.signals)) wakeWatcher(ledger);
+  if ('stage' in move.changes || move.signals) wakeForTicket(ledger, withEpics(ledger, after));
   if (before.entry && move.signals) wake(ledger, 'refinery');
   const isBusy = ({ stage }: Issue) => busyStages.includes(stage!);
   if (move.signals || (!isBusy(after) && !hasEnded(before.status))) wake(ledger, 'dispatch');

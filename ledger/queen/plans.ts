@@ -4,6 +4,7 @@ import { record } from '../events.js';
 import { signalJob } from '../jobs.js';
 import type { Ledger } from '../ledger.js';
 import { column } from '../table.js';
+import { wakeForTicket } from '../tickets/tickets.js';
 
 export const plans = documents<Plan>('plan');
 
@@ -33,6 +34,7 @@ export function openPlan(ledger: Ledger, goal: string, auto_approve: boolean): P
 
 export function movePlan(ledger: Ledger, id: string, state: PlanState, changes: Partial<Plan> = {}): Plan {
   const plan = plans.change(ledger, id, { reason: undefined, ...changes, state });
+  wakeForTicket(ledger, [plan]);
   const waits = state === 'question' || state === 'proposed' || state === 'failed';
   if (waits)
     record(ledger, 'plan_waits', { plan: id, reason: plan.reason ?? `approve it with \`hive plan approve ${id}\`` });

@@ -9,6 +9,7 @@ interface Assets {
 
 interface Event extends Comment {
   type: string;
+  updated_at: string;
   label: { name: string } | null;
 }
 
@@ -48,7 +49,7 @@ export function tickets(api: Api): TicketsClient {
     },
 
     async read(number) {
-      const issue = await api.find<Issue & Assets>(`issues/${number}`);
+      const issue = await api.find<Issue & Assets & { created_at: string }>(`issues/${number}`);
       if (!issue || issue.pull_request) return undefined;
       const [written, events, blockers] = await Promise.all([
         comments(number),
@@ -57,8 +58,12 @@ export function tickets(api: Api): TicketsClient {
         api.list<Issue>(`issues/${number}/dependencies`, {}, { toEmpty: true, refusals: [404] }),
       ]);
       const renaming = events.findLast(({ type }) => type === 'change_title');
+      // An edit leaves no event, only a later time on the ticket. Times are in whole seconds.
+      const explained = [issue.created_at, ...events.map(({ updated_at }) => updated_at)].map(Date.parse);
+      const changedAt = Date.parse(issue.updated_at);
       return {
         ...summaryOf(issue),
+        edited: explained.every((at) => changedAt - at > 1000) ? { by: '', at: changedAt } : undefined,
         // The body tells putting a label on from taking it off.
         labelled: events.flatMap(({ type, body, label, user, created_at }) =>
           type === 'label' && body === '1' && label ? [{ label: label.name, ...actionOf(user, created_at) }] : [],

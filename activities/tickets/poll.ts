@@ -1,0 +1,53 @@
+// One poll. When nothing has changed, its cost on the tracker does not grow with the number of tickets.
+import type { TicketSummary } from '../../domain/landing/ticket.js';
+import { awaited, newTicket } from '../../domain/tickets/tracked.js';
+import { intakeLabels, noSuchLabel, whyTooMany } from '../../domain/tickets/trust.js';
+import { liftHold, placeHold } from '../../ledger/holds.js';
+import { changeIntake, getIntake, tickets, wasTaken } from '../../ledger/tickets/tickets.js';
+import type { Tracker } from '../../system/forges/tracker.js';
+import type { Project } from './work.js';
+
+export async function hasIntakeLabel(tracker: Tracker, label: string): Promise<boolean> {
+  for (const name of intakeLabels(label).toReversed()) if (await tracker.hasLabel(name)) return true;
+  return false;
+}
+
+/** The labelled tickets that were never filed, oldest first. A repository's new name gives its tickets new URLs. */
+export async function listNew({ ledger }: Project, tracker: Tracker, label: string): Promise<TicketSummary[]> {
+  const found = new Map<number, TicketSummary>();
+  for (const name of intakeLabels(label)) for (const one of await tracker.labelled(name)) found.set(one.number, one);
+  for (const { number, taken } of tickets.list(ledger)) if (taken) found.delete(number);
+  return [...found.values()].filter(({ url }) => !wasTaken(ledger, url)).sort((a, b) => a.number - b.number);
+}
+
+export async function poll(project: Project, tracker: Tracker): Promise<void> {
+  const { context, ledger } = project;
+  const { intake_label, trusted_authors } = context.settings;
+  const [label, before] = [intake_label!, getIntake(ledger)];
+  const listedFor = JSON.stringify([label, trusted_authors]);
+  const isAll = before.listedFor !== listedFor;
+  const { numbers, cursor } = await tracker.changedSince(isAll ? undefined : before.cursor);
+  const hasChanged = (number?: number) => isAll || numbers.includes(number!);
+  const known = new Set(tickets.list(ledger).map(({ number }) => number));
+
+  const exists = !isAll || (await hasIntakeLabel(tracker, label));
+  const mayHaveNew = exists && (isAll || numbers.some((number) => !known.has(number)));
+  const fresh = mayHaveNew ? (await listNew(project, tracker, label)).filter(({ number }) => hasChanged(number)) : [];
+  ledger.transaction(() => {
+    const isFirst = getIntake(ledger).begun !== label;
+    const reason = !exists ? noSuchLabel(label) : isFirst ? whyTooMany(fresh.length, label) : undefined;
+    // A tracker lists neither a deletion nor a change in another repository, so the tickets also take turns.
+    const all = tickets.list(ledger);
+    const inTurn = all[before.polls % all.length];
+    for (const one of all) {
+      const isDue = one === inTurn || [one, ...awaited(one)].some(({ number }) => hasChanged(number));
+      if (isDue && !one.stale) tickets.put(ledger, { ...one, stale: true });
+    }
+    changeIntake(ledger, { polls: before.polls + 1, polledAt: Date.now() });
+    if (reason) return void placeHold(ledger, 'intake', { reason, person: true });
+    liftHold(ledger, 'intake');
+    for (const one of fresh)
+      if (!tickets.find(ledger, one.url) && !wasTaken(ledger, one.url)) tickets.put(ledger, newTicket(one));
+    changeIntake(ledger, { cursor, listedFor, begun: label });
+  });
+}

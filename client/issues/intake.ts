@@ -1,0 +1,92 @@
+// Files tickets now. It asks the tracker itself, so it needs no worker. A started hive then writes back.
+import { forgeOptions } from '../../activities/pull-requests/forge.js';
+import { hasIntakeLabel, listNew } from '../../activities/tickets/poll.js';
+import { judge, takeIn } from '../../activities/tickets/read.js';
+import { linkBlockers, type Project } from '../../activities/tickets/work.js';
+import { InputError } from '../../domain/errors.js';
+import { filled, flag } from '../../domain/fields.js';
+import type { Ticket, TicketSummary } from '../../domain/landing/ticket.js';
+import { shorten } from '../../domain/text.js';
+import { newTicket } from '../../domain/tickets/tracked.js';
+import { intakeWarning, noSuchLabel, whyTooMany } from '../../domain/tickets/trust.js';
+import { liftHold } from '../../ledger/holds.js';
+import { findBySource } from '../../ledger/issues/issues.js';
+import { changeIntake, getIntake, tickets, wakeIntake, wasTaken } from '../../ledger/tickets/tickets.js';
+import { openTracker } from '../../system/forges/index.js';
+import type { Tracker } from '../../system/forges/tracker.js';
+import { capability } from '../capability.js';
+
+/** A first intake that would file many tickets, and was not given `yes`. */
+export class TooManyTickets extends InputError {
+  constructor(
+    message: string,
+    readonly tickets: number,
+  ) {
+    super(message);
+  }
+}
+
+async function findTicket(tracker: Tracker, name: string): Promise<Ticket> {
+  const found = await tracker.read(/^#?\d{1,9}$/.test(name) ? Number(name.replace('#', '')) : name);
+  if (found) return found;
+  throw new InputError(`"${shorten(name)}" is no ticket of this repository. Give a ticket's number or its URL.`);
+}
+
+async function findLabelled(project: Project, tracker: Tracker, label: string, { yes = false, dry_run = false }) {
+  const { ledger } = project;
+  if (!(await hasIntakeLabel(tracker, label))) throw new InputError(noSuchLabel(label));
+  const found = await listNew(project, tracker, label);
+  if (dry_run) return found;
+  const tooMany = !yes && getIntake(ledger).begun !== label && whyTooMany(found.length, label);
+  if (tooMany) throw new TooManyTickets(tooMany, found.length);
+  changeIntake(ledger, { begun: label });
+  liftHold(ledger, 'intake');
+  return found;
+}
+
+/** Gives why it is not filed, if it is not. */
+async function take(project: Project, tracker: Tracker, listed: TicketSummary, named?: Ticket, isDry?: boolean) {
+  if (wasTaken(project.ledger, listed.url)) return 'It was filed before.';
+  const old = tickets.find(project.ledger, listed.url) ?? newTicket(listed);
+  const ticket = named ?? (await tracker.read(listed.number));
+  if (!isDry) return takeIn(project, tracker, old, ticket, named !== undefined);
+  if (!ticket) return 'It was deleted or moved.';
+  const { verdict } = await judge(project, tracker, ticket, old, named !== undefined);
+  return verdict.kind === 'skip' ? verdict.reason : undefined;
+}
+
+/** A `ticket`, by number or URL, is filed as it stands, with or without the label. */
+export const intake = capability(
+  { ticket: filled.optional(), dry_run: flag.optional(), yes: flag.optional() },
+  async (hive, { ticket, ...how }) => {
+    const project = { context: hive.newContext(), ledger: hive.ledger };
+    const { context, ledger } = project;
+    const label = context.settings.intake_label;
+    if (!label)
+      throw new InputError('intake_label is not set. Put a line such as `intake_label = "hive"` in .hive.toml.');
+    const warning = intakeWarning(context.settings);
+    if (warning) hive.say(warning);
+
+    const tracker = await openTracker(await forgeOptions(context, hive.env));
+    const named = ticket === undefined ? undefined : await findTicket(tracker, ticket);
+    const results = [];
+    for (const one of named ? [named] : await findLabelled(project, tracker, label, how)) {
+      const { number, url, title } = one;
+      const reason = (await take(project, tracker, one, named, how.dry_run)) ?? null;
+      const [issue = null, plan = null] = [findBySource(ledger, url)?.id, tickets.find(ledger, url)?.plan];
+      results.push({ number, url, title, issue, plan, reason });
+    }
+    if (!how.dry_run) {
+      ledger.transaction(() => {
+        // A blocker may have been filed after the ticket that waits for it.
+        for (const { id, heldFor } of tickets.list(ledger)) if (heldFor) linkBlockers(ledger, id);
+        wakeIntake(ledger);
+      });
+    }
+    return {
+      dry_run: how.dry_run ?? false,
+      filed: results.filter(({ reason }) => reason === null),
+      skipped: results.filter(({ reason }) => reason !== null),
+    };
+  },
+);

@@ -1,0 +1,117 @@
+// What hive writes on a ticket. A tracker may be public, so none of it quotes what holds up this machine.
+import { isOnForge, type Issue } from '../issues/issue.js';
+import { versionOf } from '../issues/seen.js';
+import { safeToPost } from '../landing/forge-text.js';
+import { excerpt } from '../pull-requests/text.js';
+import type { Plan } from '../queen/planning.js';
+import { count, listSome, shorten } from '../text.js';
+import { awaited, hasLanded, type TicketState, type TrackedTicket } from './tracked.js';
+
+const ROOM = { words: 8000, report: 30_000, plan: 40_000 };
+
+const said = (text: string | null | undefined, room = ROOM.words) => safeToPost(excerpt(text ?? '', room));
+const quote = (text?: string | null) => said(text).replace(/^/gm, '> ');
+
+/** Something that only a person can settle. It gets a comment of its own, since an edit notifies nobody. */
+export interface Ask {
+  key: string;
+  text: string;
+  /** Any trusted comment answers a question. The others take commands. */
+  isQuestion: boolean;
+  /** The issue that asks, or else the round of the plan. */
+  issue?: string;
+  round?: number;
+}
+
+const RETRY = 'Comment `/hive retry`, with any advice on the lines below it, or `/hive cancel`.';
+
+function askOfIssue(issue: Issue, isPart: boolean): Ask[] {
+  const { id, title, stage, reason } = issue;
+  const it = isPart ? `"${said(shorten(title))}"` : 'this';
+  const texts: Partial<Record<string, string>> = {
+    answer: `The agent that works on ${it} asks:\n\n${quote(reason)}\n\nAnswer in a comment.`,
+    escalated: `Hive has stopped work on ${it}, and needs a person.\n\n${quote(reason)}\n\n${RETRY}`,
+    review: `The work on ${it} is held for review.\n\n${quote(reason)}\n\nWhoever runs hive can see it with \`hive review ${id}\`.`,
+  };
+  const text = texts[stage ?? ''];
+  return text ? [{ key: `${id} ${versionOf(issue)}`, text, isQuestion: stage === 'answer', issue: id }] : [];
+}
+
+function proposalText({ summary, issues }: Plan): string {
+  const room = Math.floor(ROOM.plan / issues.length / 2);
+  const items = issues.map(({ title, description = '', depends_on = [] }, index) => {
+    const after = depends_on.map((name) => issues.findIndex(({ key }) => key === name) + 1 || name).join(', ');
+    return `${index + 1}. **${shorten(title)}**${after && ` (after ${after})`} ${shorten(description, room)}`.trim();
+  });
+  const help = 'Comment `/hive approve` to start, `/hive` followed by what to change, or `/hive cancel`.';
+  return ['The queen proposes this plan.', said(summary), said(items.join('\n'), ROOM.plan), help]
+    .filter(Boolean)
+    .join('\n\n');
+}
+
+function askOfPlan(plan: Plan): Ask[] {
+  const { id, round, state, reason } = plan;
+  const ask = (text: string) => [{ key: `${id} ${round}.${state}`, text, isQuestion: state === 'question', round }];
+  if (state === 'question') return ask(`The queen asks:\n\n${quote(reason)}\n\nAnswer in a comment.`);
+  if (state === 'failed') return ask(`The queen could not plan this.\n\n${quote(reason)}\n\n${RETRY}`);
+  return state === 'proposed' ? ask(proposalText(plan)) : [];
+}
+
+export function asksOf({ issue, children, planning }: TicketState): Ask[] {
+  if (!issue) return planning ? askOfPlan(planning) : [];
+  return [...askOfIssue(issue, false), ...children.flatMap((child) => askOfIssue(child, true))];
+}
+
+export function awaitedText(ticket: Pick<TrackedTicket, 'blockers'>): string | undefined {
+  const urls = listSome(awaited(ticket).map(({ url }) => url));
+  return urls ? `It waits for ${urls} to be closed.` : undefined;
+}
+
+const ONCE = 'Hive takes a ticket only once, so open a new one to have this done after all.';
+
+function planningText(ticket: TicketState): string {
+  const { planning, withdrawn } = ticket;
+  if (planning?.state === 'rejected' || withdrawn)
+    return `**Canceled.** ${said(planning?.reason ?? withdrawn)} ${ONCE}`;
+  if (!planning) return `**Waiting.** ${awaitedText(ticket)}`;
+  return askOfPlan(planning).length > 0 ? '**Waiting** for a person: see below.' : '**Planning.**';
+}
+
+function issueText(ticket: TicketState): string {
+  const [issue, { children, blockers }] = [ticket.issue!, ticket];
+  const { status, stage, commit, reason } = issue;
+  if (hasLanded(ticket)) {
+    const commits = commit ? [commit] : children.flatMap((child) => child.commit ?? []);
+    return commits[0]
+      ? `**Landed** as ${listSome(commits, 50)}.`
+      : `**Finished.**\n\n${said(issue.summary, ROOM.report)}`;
+  }
+  if (status === 'canceled' || status === 'finalized')
+    return ['**Canceled.**', said(reason), 'Any work so far is kept.', ONCE].filter(Boolean).join(' ');
+  if (issue.paused) return reason && !stage ? `**Waiting.** ${said(reason)}` : '**Paused.** `/hive resume` goes on.';
+  if (asksOf(ticket).length > 0) return '**Waiting** for a person: see below.';
+  const named = issue.blockers.map(({ id }) => blockers.find(({ linked }) => linked === id)?.url ?? id);
+  if (named.length > 0) return `**Waiting** for ${listSome(named)} to land.`;
+  if (isOnForge(issue)) return '**Waiting** for its pull request to be merged.';
+  const landed = children.filter((child) => child.status === 'finalized').length;
+  if (issue.children.unfinished > 0) return `**Working.** Finished: ${landed} of ${count(children.length, 'issue')}.`;
+  if (stage === null) return '**Waiting** for a free agent.';
+  return status === 'done' ? '**Testing** the finished work.' : '**Working.**';
+}
+
+/** The one comment that is edited in place. */
+export function statusText(ticket: TicketState): string {
+  const { issue, planning } = ticket;
+  const url = issue?.pullRequest?.forge?.url;
+  const name = issue ? `as its issue ${issue.id}` : planning ? `as its plan ${planning.id}` : 'to plan';
+  return [
+    issue ? issueText(ticket) : planningText(ticket),
+    url && `Pull request: ${url}`,
+    `Durable Hive has this ticket ${name}.`,
+  ]
+    .filter(Boolean)
+    .join('\n\n');
+}
+
+export const KEPT_TEXT =
+  'This ticket was edited, and hive cannot tell that a trusted person did it. Its agent keeps the earlier text. To pass on a change, comment `/hive` followed by the change.';

@@ -1,0 +1,59 @@
+import type { TrackedTicket } from '../../domain/tickets/tracked.js';
+import { documents } from '../documents.js';
+import { signalJob } from '../jobs.js';
+import type { Ledger } from '../ledger.js';
+
+/** Those that hive still has to look after. Each poll reads them all, so the others are kept apart. */
+export const tickets = documents<TrackedTicket>('ticket');
+const archive = documents<{ id: string }>('ended ticket');
+
+export const changeTicket = (ledger: Ledger, id: string, change: (old: TrackedTicket) => TrackedTicket) =>
+  ledger.transaction(() => tickets.put(ledger, change(tickets.get(ledger, id))));
+
+export function archiveTicket(ledger: Ledger, id: string): void {
+  ledger.transaction(() => {
+    archive.put(ledger, { id });
+    tickets.remove(ledger, id);
+  });
+}
+
+export const wasTaken = (ledger: Ledger, url: string) =>
+  !!(tickets.find(ledger, url)?.taken ?? archive.find(ledger, url));
+
+/** Where the workflow `intake` stands. */
+export interface Intake {
+  id: string;
+  /** What the tracker gave at the last poll, and the settings under which all labelled tickets were listed before it. */
+  cursor?: string;
+  listedFor?: string;
+  /** The label whose first intake is past. */
+  begun?: string;
+  polledAt: number;
+  /** Counts the polls, each of which looks at one more quiet ticket. */
+  polls: number;
+}
+
+const watches = documents<Intake>('watch');
+
+export const getIntake = (ledger: Ledger): Intake =>
+  watches.find(ledger, 'tracker') ?? { id: 'tracker', polledAt: 0, polls: 0 };
+
+export const changeIntake = (ledger: Ledger, changes: Partial<Intake>) =>
+  ledger.transaction(() => watches.put(ledger, { ...getIntake(ledger), ...changes }));
+
+export const wakeIntake = (ledger: Ledger) => signalJob(ledger, 'intake', '');
+
+/** If these sources include a ticket, there may be something new to write on it. */
+export function wakeForTicket(ledger: Ledger, subjects: { source?: string | null }[]): void {
+  if (subjects.some(({ source }) => source && tickets.find(ledger, source))) wakeIntake(ledger);
+}
+
+/** Has the tracker polled at once, and what it refused tried again. `isOn` is for a hive that may never have polled. */
+export function pollTrackerNow(ledger: Ledger, isOn = watches.find(ledger, 'tracker') !== undefined): void {
+  if (!isOn) return;
+  ledger.transaction(() => {
+    for (const { trouble, ...rest } of tickets.list(ledger)) if (trouble) tickets.put(ledger, rest);
+    changeIntake(ledger, { polledAt: 0 });
+    wakeIntake(ledger);
+  });
+}
