@@ -126,7 +126,7 @@ async function workOnIssue(setUp: RunSetUp, workspace: IssueWorkspace): Promise<
   await retireWorktrees(context, workspace.label.issue, (name) => generation(name) !== generation(workspace.name));
 
   const conflicts = workspace.catchUp ? await bringUpToDate(setUp, workspace, opened) : [];
-  const state = briefing.report ? '' : await describeWorktree(opened, workspace, conflicts);
+  const state = briefing.report ? '' : await describeWorktree(context, opened, workspace, conflicts);
   const execution = executionInWorktree(setUp, worktree);
   const saying: Promise<Conclusion> = briefing.report
     ? Promise.resolve({ kind: 'answered' as const, report: briefing.report })
