@@ -12,6 +12,7 @@ import { listBackups } from '../../ledger/backups.js';
 import { unlessLost } from '../../ledger/database.js';
 import { listHolds, retryHeldWork } from '../../ledger/holds.js';
 import { getProject } from '../../ledger/projects.js';
+import { gitConfig } from '../../system/git/git.js';
 import { lowProjectDisk } from '../../system/machine.js';
 import { programOf } from '../../system/processes/command-line.js';
 import type { ProjectContext } from '../../system/project.js';
@@ -74,15 +75,21 @@ async function checkTemporal({ settings }: ProjectContext, hive: Hive, fix?: boo
     : warning('It is not installed. The first start installs it, and so does `hive doctor --fix`.');
 }
 
-/** Only where work is pushed: a hive that lands on a local branch asks no forge. */
+/** A hive that needs no forge still asks it, since a protected target is what a new user has to hear of. */
 async function checkForge({ root, settings, target }: ProjectContext, env: NodeJS.ProcessEnv): Promise<Finding> {
-  if (!settings.push_remote) return ok('not used: work lands on the local branch');
+  const [{ push_remote }, isNeeded] = [settings, settings.landing === 'pull-request'];
+  const unused = `not used: ${push_remote ? `work is pushed to ${push_remote}` : 'work lands on the local branch'}`;
+  if (!push_remote && !(await gitConfig(root, 'remote.origin.url'))) return ok(unused);
   const { inspectForge } = await import('./forge.js');
-  const inspecting = inspectForge(root, settings, target, env);
-  const forge = settings.landing === 'pull-request' ? await inspecting : await inspecting.catch(() => undefined);
-  if (!forge) return ok(`not used: work is pushed to ${settings.push_remote}`);
-  if (settings.landing === 'pull-request') return unless(forge.problem && `${forge.text} ${forge.problem}`, forge.text);
-  return forge.protected ? failed(`${forge.text} Set \`landing = "pull-request"\` in .hive.toml.`) : ok(forge.text);
+  try {
+    const forge = await inspectForge(root, settings, target, env);
+    if (isNeeded && forge.problem) return failed(`${forge.text} ${forge.problem}`);
+    if (!forge.protected || isNeeded) return ok(forge.text);
+    return (push_remote ? failed : warning)(`${forge.text} Set \`landing = "pull-request"\` in .hive.toml.`);
+  } catch (error) {
+    if (isNeeded || !(error instanceof HiveError)) throw error;
+    return ok(`${unused}. ${error.message}`);
+  }
 }
 
 async function checkIntake(context: ProjectContext, env: NodeJS.ProcessEnv): Promise<Finding> {
