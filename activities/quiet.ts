@@ -1,7 +1,7 @@
 // Whether anything can still move without a person.
 import type { Hold } from '../domain/holds.js';
 import type { Admission } from '../domain/issues/admission.js';
-import { hasEnded } from '../domain/issues/issue.js';
+import { hasEnded, type IssueState } from '../domain/issues/issue.js';
 import { faultIn, whyHiveWaits, whyPullRequestWaits, whyRefineryWaits, whyWaiting } from '../domain/issues/waiting.js';
 import { workflowId } from '../domain/names.js';
 import { liveRuns } from '../ledger/agents/runs.js';
@@ -32,6 +32,11 @@ function isMoving(ledger: Ledger, context: ProjectContext): boolean {
   const canStart = ({ start, waits }: Admission) =>
     !faultIn(hive, workflowId(hive.project, 'dispatch')) &&
     (start.length > 0 || [...waits.values()].some(({ person, until }) => !person && until !== undefined));
+  // One that is being pushed or merged is in the merge queue, and waits for whatever holds up the refinery.
+  const awaitsForge = (issue: IssueState) =>
+    !issue.entry?.landing &&
+    !faultIn(hive, workflowId(hive.project, 'issue', issue.id)) &&
+    !whyPullRequestWaits(issue, hive).person;
   return (
     liveRuns(ledger).some(({ workflow, state }) => state === 'running' || !faultIn(hive, workflow)) ||
     pendingSignals(ledger, 1).length > 0 ||
@@ -43,7 +48,7 @@ function isMoving(ledger: Ledger, context: ProjectContext): boolean {
     queuedIssues(ledger).some((issue) => !whyWaiting(issue, hive)) ||
     hive.holds.some(isRetesting) ||
     canStart(currentAdmission(ledger, context, hive)) ||
-    pullRequestOwners(ledger).some((issue) => !whyPullRequestWaits(issue, hive).person)
+    pullRequestOwners(ledger).some(awaitsForge)
   );
 }
 

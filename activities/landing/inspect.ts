@@ -1,6 +1,9 @@
 // Looks at work the moment that it is finished or mended, so that a person is asked at once.
-import type { Issue } from '../../domain/issues/issue.js';
+import { mendsRedCheck } from '../../domain/pull-requests/steps.js';
+import { ownsPullRequest, type Issue } from '../../domain/issues/issue.js';
 import type { StageResult } from '../../domain/issues/moves.js';
+import { issueState } from '../../ledger/issues/state.js';
+import { withoutConflicts } from '../../system/git/pull-request-work.js';
 import { concernsAbout } from '../../system/guard.js';
 import type { Services } from '../services.js';
 
@@ -13,18 +16,24 @@ export interface Inspection {
 }
 
 export async function inspect(
-  { context, repository }: Services,
+  { context, ledger, repository }: Services,
   issue: Issue,
   result: StageResult,
 ): Promise<Inspection> {
   const work = (result.kind === 'worked' || result.kind === 'mended') && result.work;
   if (!work) return {};
-  const { trees } = repository;
+  const state = issueState(ledger, issue);
+  const trees = ownsPullRequest(state)
+    ? await withoutConflicts(context.root, repository.trees, work.base)
+    : repository.trees;
   const { work: earlier, problem } = issue.progress;
-  const unmended = result.kind === 'mended' ? await trees.carryOver(earlier!, work.base) : undefined;
-  const concerns = await concernsAbout(trees, context.settings, work, problem?.kind === 'red' ? unmended : undefined);
+  const isMend = result.kind === 'mended';
+  // Work that is in a pull request already is part of the base.
+  const unmended = isMend && earlier ? await trees.carryOver(earlier, work.base) : work.base;
+  const wasRed = isMend ? problem?.kind === 'red' : mendsRedCheck(state, Date.now());
+  const concerns = await concernsAbout(trees, context.settings, work, wasRed ? unmended : undefined);
   const found = { concerns: concerns.join(' ') || undefined };
-  if (!unmended) return found;
+  if (!isMend) return found;
   const diff = await repository.diff({ base: unmended, commit: work.commit }, MEND_DIFF_CHARACTERS);
   return { ...found, mend: { commit: work.commit, diff, truncated: diff.length >= MEND_DIFF_CHARACTERS } };
 }

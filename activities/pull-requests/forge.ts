@@ -10,7 +10,7 @@ import { withHeartbeat } from '../heartbeat.js';
 import type { Services } from '../services.js';
 
 /** An outage that passes within this many tries is not worth a person's attention. */
-const QUIET_STRIKES = 2;
+export const QUIET_STRIKES = 2;
 
 export async function forgeOptions({ root, settings }: Pick<ProjectContext, 'root' | 'settings'>, env = process.env) {
   async function urlOf(remote: string): Promise<string> {

@@ -1,5 +1,5 @@
 // What the workflow `watcher`, and an issue that waits for its pull request, ask of the ledger and of the forge.
-import { messageOf } from '../../domain/errors.js';
+import { HiveError, messageOf } from '../../domain/errors.js';
 import type { Claim } from '../../domain/issues/issue.js';
 import { whyWatcherWaits } from '../../domain/issues/waiting.js';
 import { WAKE, workflowId } from '../../domain/names.js';
@@ -15,7 +15,7 @@ import { post } from '../../ledger/outbox.js';
 import { changePullRequest, changeWatch, getWatch, pullRequests } from '../../ledger/pull-requests/pull-requests.js';
 import { ForgeError, type Forge } from '../../system/forges/forge.js';
 import type { Services } from '../services.js';
-import { withForge } from './forge.js';
+import { QUIET_STRIKES, withForge } from './forge.js';
 import { poll } from './poll.js';
 import { watcherSteps } from './steps.js';
 
@@ -49,20 +49,25 @@ export function pullRequestActivities(services: Services) {
       if (next.kind !== 'wait') post(ledger, workflowId(hive.project, 'issue', issue.id), WAKE);
       return [];
     });
+    const retries = owners.map(({ pullRequest }) => pullRequest!.trouble?.until ?? 0).filter((at) => at > hive.now);
     // What one poll calls for is done before the next, however short the interval is.
     const isDue = steps.length === 0 ? until <= hive.now : getWatch(ledger).polledAt === 0;
-    return isDue ? { poll: true, steps: [] } : { steps: steps.slice(0, MOST_STEPS), until };
+    return isDue
+      ? { poll: true, steps: [] }
+      : { steps: steps.slice(0, MOST_STEPS), until: Math.min(until, ...retries) };
   }
 
-  /** What the forge refuses for one pull request, while it answers otherwise, holds up that one alone. */
+  /** What fails for one pull request, while the forge answers otherwise, holds up that one alone. */
   async function setAside(forge: Forge, id: string, error: unknown): Promise<void> {
-    if (!(error instanceof ForgeError && error.person)) throw error;
+    if (!(error instanceof HiveError) || (error instanceof ForgeError && error.until)) throw error;
     await forge.changedSince();
     const reason = `The pull request of ${id} is held up, and hive keeps trying. ${messageOf(error)}`;
     changePullRequest(ledger, id, (old) => {
       const strikes = (old.trouble?.strikes ?? 0) + 1;
-      if (strikes === 1) record(ledger, 'needs_person', { key: 'pull request', reason }, { issue: id });
-      return { ...old, trouble: { reason, strikes, until: Date.now() + growingDelay(strikes, retry_delay) } };
+      const person = (error instanceof ForgeError && error.person) || strikes > QUIET_STRIKES;
+      if (person && !old.trouble?.person)
+        record(ledger, 'needs_person', { key: 'pull request', reason }, { issue: id });
+      return { ...old, trouble: { reason, person, strikes, until: Date.now() + growingDelay(strikes, retry_delay) } };
     });
   }
 

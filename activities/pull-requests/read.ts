@@ -4,10 +4,11 @@ import type { Check, Remark } from '../../domain/landing/forge.js';
 import { withoutHiddenComments } from '../../domain/landing/forge-text.js';
 import { afterChecks, checksState, failureKey, needsBaseChecks, usefulEnd } from '../../domain/pull-requests/checks.js';
 import { withHead, type PullRequest } from '../../domain/pull-requests/pull-request.js';
-import { sortRemarks } from '../../domain/pull-requests/remarks.js';
+import { isBetweenRevisions, sortRemarks } from '../../domain/pull-requests/remarks.js';
 import { shorten } from '../../domain/text.js';
 import { record } from '../../ledger/events.js';
 import { applyCommand, cancelIssue } from '../../ledger/issues/commands.js';
+import { getIssue } from '../../ledger/issues/issues.js';
 import type { Ledger } from '../../ledger/ledger.js';
 import { changePullRequest, changeWatch, getWatch, pullRequests } from '../../ledger/pull-requests/pull-requests.js';
 import type { Forge } from '../../system/forges/forge.js';
@@ -73,11 +74,13 @@ function takeRemarks(ledger: Ledger, id: string, all: Remark[], trusted: Remark[
     const replies: PullRequest['replies'] = [];
     for (const { remark, command } of commands) {
       try {
-        if (command.kind === 'cancel') cancelIssue(ledger, id, { reason: command.text ?? `By ${remark.author}.` });
+        if (command.kind === 'tell' && isBetweenRevisions(getIssue(ledger, id).stage))
+          review.push({ remark, earlier: [] });
+        else if (command.kind === 'cancel') cancelIssue(ledger, id, { reason: command.text ?? `By ${remark.author}.` });
         else applyCommand(ledger, id, command);
       } catch (error) {
         if (!(error instanceof InputError)) throw error;
-        // An epic's draft has no agent of its own yet, so what it is told waits with the reviews.
+        // What cannot be told now waits with the reviews.
         if (command.kind === 'tell') review.push({ remark, earlier: [] });
         else replies.push({ key: `refusal ${remark.id}`, text: error.message });
       }

@@ -9,6 +9,7 @@ import { archivePullRequest, changePullRequest } from '../../ledger/pull-request
 import { wakeForTicket } from '../../ledger/tickets/tickets.js';
 import { ForgeError, type Forge } from '../../system/forges/forge.js';
 import { forgetHead } from '../../system/git/pull-request-branch.js';
+import { MissingRef } from '../../system/git/remote.js';
 import type { Services } from '../services.js';
 import { followBase, recordMerge } from './merged.js';
 import { readPullRequest } from './read.js';
@@ -47,9 +48,10 @@ export function watcherSteps(services: Services, forge: Forge, issue: IssueState
     },
 
     async answer() {
-      const { number: answered, reviews, failure = pullRequest.answeredFailure } = progress.revision!;
+      const { number: answered, answer, reviews, failure = pullRequest.answeredFailure } = progress.revision!;
       const reply = replyOf(services, issue);
-      if (reply) await forge.comment(number, `${id} revision ${answered}`, reply);
+      // A ledger that was restored counts its revisions again, so their number alone is no key.
+      if (reply) await forge.comment(number, `${id} revision ${answered} ${answer?.evidence ?? 0}`, reply);
       change({
         answered,
         answeredFailure: failure,
@@ -92,7 +94,10 @@ export function watcherSteps(services: Services, forge: Forge, issue: IssueState
 
     async merged() {
       const { mergeCommit, head } = pullRequest.forge!;
-      await followBase(services, base, id, pullRequest.pushed, mergeCommit ?? head);
+      // A feature branch may have been merged in its turn, and deleted.
+      await followBase(services, base, id, pullRequest.pushed, mergeCommit ?? head).catch((error: unknown) => {
+        if (!(error instanceof MissingRef)) throw error;
+      });
       recordMerge(ledger, id, mergeCommit ?? head);
     },
 

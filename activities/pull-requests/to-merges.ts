@@ -6,16 +6,17 @@ import { afterRefusal } from '../../domain/pull-requests/pull-request.js';
 import { moveIssue } from '../../ledger/issues/moves.js';
 import { stateOf } from '../../ledger/issues/state.js';
 import { changePullRequest } from '../../ledger/pull-requests/pull-requests.js';
+import { ForgeError } from '../../system/forges/forge.js';
 import { isSameTree } from '../../system/git/merges.js';
 import type { Destination } from '../landing/destination.js';
 import { sendBackConflict } from '../landing/stack.js';
 import { doubtBranch, greenMark, noteGreen } from '../landing/verdicts.js';
 import type { Services } from '../services.js';
-import { forgeOf } from './forge.js';
+import { forgeOf, holdForge } from './forge.js';
 import { followBase, recordMerge } from './merged.js';
 import { titleOf } from './text.js';
 
-/** A forge refuses a merge for as long as it is working out whether there are conflicts, as after the last merge. */
+/** A forge refuses or fails a merge for as long as it is working out whether there are conflicts, as after the last merge. */
 const PAUSES_MS = [200, 800, 2000, 5000];
 
 export function toMerges(services: Services, base: string): Destination {
@@ -32,11 +33,30 @@ export function toMerges(services: Services, base: string): Destination {
     const how = { head: issue.progress.merging!, style, title: `${titleOf(issue)} (#${number})`, message };
     const forge = await forgeOf(context);
     for (const pause of PAUSES_MS) {
-      const result = await forge.merge(number, how);
-      if (result.kind !== 'refused') return result;
+      const result = await forge.merge(number, how).catch((error: unknown) => {
+        if (!(error instanceof ForgeError) || error.person || error.until) throw error;
+      });
+      if (result && result.kind !== 'refused') return result;
       await sleep(pause);
     }
     return forge.merge(number, how);
+  }
+
+  /**
+   * A forge that is out holds up the watcher and all merges, and one that fails only this merge has refused it. Either
+   * way the pull request is read again, which shows whether it was merged after all, and other work is still pushed.
+   */
+  async function afterFailure(error: unknown): Promise<MergeResult> {
+    if (!(error instanceof ForgeError)) throw error;
+    try {
+      if (error.until) throw error;
+      await (await forgeOf(context)).changedSince();
+      return { kind: 'refused', reason: error.message };
+    } catch (outage) {
+      if (!(outage instanceof ForgeError)) throw outage;
+      holdForge(services, outage);
+      return { kind: 'head_moved' };
+    }
   }
 
   function giveBack(id: string, result: Exclude<MergeResult, { kind: 'merged' }>): void {
@@ -65,7 +85,7 @@ export function toMerges(services: Services, base: string): Destination {
       doubtBranch(services, base);
       let merged = 0;
       for (const { id } of train.commits) {
-        const result = await merge(stateOf(ledger, id));
+        const result = await merge(stateOf(ledger, id)).catch(afterFailure);
         if (result.kind !== 'merged') {
           giveBack(id, result);
           break;

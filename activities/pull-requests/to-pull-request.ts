@@ -12,6 +12,7 @@ import { git, isAncestor } from '../../system/git/git.js';
 import {
   combine,
   fetchHead,
+  lastPushed,
   pushHead,
   PushRefused,
   unresolved,
@@ -42,8 +43,7 @@ export function toPullRequest(services: Services, base: string, owner: string): 
   }
   const below = findBelow();
 
-  async function arrive(commits: { id: string; commit: string }[]): Promise<void> {
-    const pushed = commits.at(-1)!.commit;
+  async function arrive(commits: { id: string; commit: string }[], pushed = commits.at(-1)!.commit): Promise<void> {
     const stacked = below && {
       ...{ base: below.branch, stackedOn: { id: below.id } },
       stackedAt: await git(root, ['merge-base', pushed, (await fetchHead(context, below.branch))!]),
@@ -81,9 +81,13 @@ export function toPullRequest(services: Services, base: string, owner: string): 
       else train.commits.push({ id: own.id, epoch: own.epoch, commit });
     },
 
-    async move({ commits }) {
+    async move({ base: tip, commits }) {
       try {
-        if (!(await pushHead(context, branch, commits.at(-1)!.commit, known !== undefined))) return 'moved';
+        if (!(await pushHead(context, branch, commits.at(-1)!.commit))) {
+          // Once the branch is known, the next train builds on it.
+          if (!known) await arrive([], await lastPushed(context, branch, tip));
+          return 'moved';
+        }
         await arrive(commits);
         return 'landed';
       } catch (error) {

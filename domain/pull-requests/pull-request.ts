@@ -32,8 +32,8 @@ export interface PullRequest {
   isPublished?: boolean;
   /** Its issue was escalated because it was closed. */
   isEscalated?: boolean;
-  /** What the forge refuses to do for this pull request alone, and when to try again. */
-  trouble?: { reason: string; strikes: number; until: number };
+  /** What fails for this pull request alone, and when to try again. */
+  trouble?: { reason: string; person: boolean; strikes: number; until: number };
 
   checks?: HeadChecks;
   /** The `failureKey` of the checks that fail on `head`, and the logged event that holds their logs. */

@@ -1,4 +1,5 @@
 // Sorts what trusted people wrote on a pull request into commands, a review for the agent, and talk.
+import type { Stage } from '../issues/issue.js';
 import type { Command } from '../issues/moves.js';
 import type { Remark } from '../landing/forge.js';
 
@@ -14,6 +15,10 @@ export function commandIn(text: string): Command | undefined {
   if (!kind) return { kind: 'tell', text: words.trim() };
   return kind === 'retry' || kind === 'cancel' ? { kind, text: rest } : { kind };
 }
+
+/** At these stages its agent has finished, and nothing would send it back to read what it is told. */
+export const isBetweenRevisions = (stage: Stage | null) =>
+  stage === null || ['seal', 'critique', 'gate', 'mend', 'review'].includes(stage);
 
 export interface SortedRemarks {
   commands: { remark: Remark; command: Command }[];

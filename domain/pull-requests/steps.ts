@@ -1,6 +1,6 @@
 // A pull request's life: what is to happen next, given all that hive knows of it and of the issue that owns it.
 import type { Wait } from '../config.js';
-import { hasEnded, isOnForge, isRevising, waitsForPerson, type IssueState } from '../issues/issue.js';
+import { hasEnded, isOnForge, isRevising, ownsPullRequest, waitsForPerson, type IssueState } from '../issues/issue.js';
 import { count, listSome } from '../text.js';
 import { checksState, failureKey } from './checks.js';
 import type { PullRequest, PullRequestResult } from './pull-request.js';
@@ -33,7 +33,8 @@ const wait = (reason: string, person = true): Step => ({ kind: 'wait', reason, p
 export function nextStep(issue: IssueState, policy: PullRequestPolicy, now: number): Step {
   const pullRequest = issue.pullRequest!;
   if (issue.entry?.landing) return wait('The refinery is pushing or merging it.', false);
-  if (pullRequest.trouble && pullRequest.trouble.until > now) return wait(pullRequest.trouble.reason);
+  if (pullRequest.trouble && pullRequest.trouble.until > now)
+    return wait(pullRequest.trouble.reason, pullRequest.trouble.person);
   const step = watcherStep(issue, pullRequest);
   if (step) return { kind: 'watcher', step };
   const { stage, paused, progress } = issue;
@@ -44,6 +45,12 @@ export function nextStep(issue: IssueState, policy: PullRequestPolicy, now: numb
   return isStillReady
     ? wait('It is approved, and is being tested before it merges.')
     : { kind: 'watcher', step: 'withdraw' };
+}
+
+/** Whether its agent is at work because a check failed, whatever else it was asked for. */
+export function mendsRedCheck(issue: IssueState, now: number): boolean {
+  if (isRevising(issue) && issue.progress.revision!.failure) return true;
+  return ownsPullRequest(issue) && checksState(issue.pullRequest!, now).kind === 'red';
 }
 
 function whyWithIssue({ children, paused, stage, status }: IssueState): string {
@@ -104,6 +111,8 @@ function answerToForge(issue: IssueState, pullRequest: PullRequest, policy: Pull
   if (changesAskedBy.length > 0) return wait(`${its} waits for ${listSome(changesAskedBy)} to review it again.`);
   if (checks.kind === 'inherited') return wait(`${its} fails ${failing}, which also fails on ${forge!.base}.`);
   if (issue.blockers[0]) return wait(`${its} can be reviewed, and merges after that of ${issue.blockers[0].id}.`);
+  if (forge!.base !== pullRequest.base)
+    return wait(`${its} was moved to ${forge!.base}, where hive has not tested it. Merge it, or move it back.`);
   if (lacking > 0) return wait(`${its} waits for review: it needs ${count(lacking, 'more approval')}.`);
   if (!policy.autoMerge) return wait(`${its} waits for a person to ${approvedBy[0] ? '' : 'review and '}merge it.`);
   if (checks.kind === 'pending') return wait(`${its} has no result from ${listSome(checks.names) || 'any check'} yet.`);

@@ -4,7 +4,7 @@ import type { ProjectContext } from '../project.js';
 import { gitFields } from './git.js';
 import { targetTip } from './target.js';
 
-const NO_BRANCH = /does not exist|couldn't find remote ref/;
+const NO_BRANCH = /does not exist/;
 
 /** Each issue's commit on the target. A forge that squashes may leave the trailer anywhere in the message. */
 export async function landedCommits(context: ProjectContext): Promise<Map<string, string>> {

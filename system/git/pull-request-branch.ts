@@ -27,17 +27,28 @@ export const forgetHead = async ({ root }: ProjectContext, branch: string) =>
 /** The remote said no to this push, and would to the next of the same commits. */
 export class PushRefused extends HiveError {}
 
-/** False if it lacks commits that someone else has pushed since to a branch that `isKnown` to be hive's. */
-export async function pushHead(context: ProjectContext, branch: string, commit: string, isKnown: boolean) {
+/** False if it lacks commits that the branch has. */
+export async function pushHead(context: ProjectContext, branch: string, commit: string) {
   const remote = remoteOf(context);
   const refs = [`${commit}:refs/heads/${branch}`];
   const { passed, output, ending } = await talkToRemote(context, 'push', ['--quiet', '--no-follow-tags'], refs, remote);
   if (passed) await git(context.root, ['update-ref', headRef(branch), commit]);
-  if (passed || (isKnown && /\[rejected\]|but expected/.test(output))) return passed;
+  if (passed || /\[rejected\]|but expected/.test(output)) return passed;
   if (output.includes('rejected]'))
     throw new PushRefused(`${remote} refused the branch ${branch}. If its name is why, set branch_prefix. ${output}`);
   throw new HiveError(
     `${branch} cannot be pushed to ${remote}. Check that \`git push\` works there, or set fork_remote. ${output || ending}`,
+  );
+}
+
+/** The last commit that hive made for an issue on a branch of which the ledger knows nothing, as after a restore. */
+export async function lastPushed(context: ProjectContext, branch: string, base: string): Promise<string> {
+  const head = await fetchHead(context, branch);
+  const found =
+    head && (await git(context.root, ['log', '-1', '--grep=^Hive-Issue: ', '--format=%H', `${base}..${head}`]));
+  if (found) return found;
+  throw new PushRefused(
+    `${remoteOf(context)} has a branch ${branch} that is not hive's. Delete it, or set branch_prefix.`,
   );
 }
 

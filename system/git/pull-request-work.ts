@@ -5,6 +5,7 @@ import { isAncestor, resolveCommit } from './git.js';
 import { saveWorktree, type Worktree } from './pool.js';
 import type { Oversight } from './prepare.js';
 import { conflictsIn } from './pull-request-branch.js';
+import type { TreeStore } from './trees.js';
 import { catchUp } from './worktrees.js';
 
 /**
@@ -24,4 +25,19 @@ export async function catchUpWithPullRequest(
   if (pushed && (await isOnPushed(pushed))) saveWorktree(context, worktree, { base: pushed });
   const own = await catchUp({ ...context, pullRequest: { ...branch, withConflicts: true } }, worktree, oversight);
   return [...new Set([...own, ...(await conflictsIn(path, worktree.base!))])];
+}
+
+/**
+ * For the guard, which cannot read a file full of markers. Where `combine` left conflicts in the commit, it sees the
+ * base's side of them, so that a resolution is judged as in the merge train.
+ */
+export async function withoutConflicts(root: string, store: TreeStore, commit: string): Promise<TreeStore> {
+  const conflicts = await conflictsIn(root, commit);
+  if (conflicts.length === 0) return store;
+  const [entries, base] = await Promise.all([store.list(commit), store.list(`${commit}^2`)]);
+  for (const path of conflicts) {
+    if (base.has(path)) entries.set(path, base.get(path)!);
+    else entries.delete(path);
+  }
+  return { ...store, list: async (name) => (name === commit ? entries : store.list(name)) };
 }

@@ -23,11 +23,17 @@ export function talkToRemote(
 export const betweenFetches = <T>({ root }: ProjectContext, work: () => Promise<T>) =>
   exclusively(`fetch ${root}`, work);
 
+export class MissingRef extends HiveError {}
+
 export async function fetchRefs(context: ProjectContext, refs: string[], remote = context.settings.push_remote) {
   // Without an empty refmap git also updates the remote-tracking branch, and fails if a push is doing the same.
   const flags = ['--quiet', '--no-tags', '--no-write-fetch-head', '--no-auto-gc', '--refmap='];
   const { passed, ending, output } = await betweenFetches(context, () =>
     talkToRemote(context, 'fetch', flags, refs, remote),
   );
-  if (!passed) throw new HiveError(`git fetch from ${remote} ${ending}: ${output}`);
+  if (passed) return;
+  const [, missing] = /couldn't find remote ref (?:refs\/heads\/)?(\S+)/.exec(output) ?? [];
+  if (missing) throw new MissingRef(`"${missing}" does not exist on ${remote}. Push it there.`);
+  const fix = `Check that ${remote} is up, and that \`git fetch ${remote}\` works without a prompt.`;
+  throw new HiveError(`git fetch from ${remote} ${ending}. ${fix} It said: ${output}`);
 }

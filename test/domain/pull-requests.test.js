@@ -75,8 +75,9 @@ test('an agent gets each failure once, and a green head starts the count of red 
 
 test('a pull request that stops being ready while it is tested for its merge is taken out of the train', () => {
   const progress = { onForge: false, merging: 'head' };
+  const elsewhere = { forge: { ...ready.forge, base: 'release' } };
   expect(stepOf(ready, { progress }).kind).toBe('wait');
-  for (const change of [{ changesAskedBy: ['ada'] }, { head: 'newer' }, { reviews: [7] }])
+  for (const change of [{ changesAskedBy: ['ada'] }, { head: 'newer' }, { reviews: [7] }, elsewhere])
     expect(stepOf({ ...ready, ...change }, { progress }).step).toBe('withdraw');
 });
 

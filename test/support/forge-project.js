@@ -31,12 +31,22 @@ export async function forgeProject({ kind, repository, settings, env, ...options
   }
 
   /** Waits until hive has pushed on top of this pull request's head, and gives the pull request. */
-  const pushedOver = ({ number, head }) =>
-    until(async () => (await forge.pullRequests()).find((one) => one.number === number && one.head !== head));
+  async function pushedOver({ number, branch, head }) {
+    // To ask the ledger costs next to nothing, so the forge is asked only once it should have the answer.
+    await until(
+      async () => (await shop.events('pushed')).findLast(({ data }) => data.branch === branch).data.commit !== head,
+    );
+    return until(async () => (await forge.pullRequests()).find((one) => one.number === number && one.head !== head));
+  }
 
   const replies = async (number) =>
     (await forge.comments(number)).filter(({ author }) => author === 'hive').map(({ text }) => text);
-  const replied = (number, times) => until(async () => (await replies(number)).length >= times && replies(number));
+  async function replied(number, times) {
+    const isReply = ({ path, status }) =>
+      status && status !== 429 && new RegExp(`/${number}/(comments|notes)`).test(path);
+    await until(() => forge.proxy.writes.filter(isReply).length >= times);
+    return replies(number);
+  }
 
   return { shop, forge, waits, pullRequestOf, pushedOver, replies, replied };
 }

@@ -19,7 +19,8 @@ async function until(what: string, isTrue: () => boolean | Promise<boolean>, eve
 /** The requests of the next whole polls, each with all that it led to. */
 async function nextPolls({ proxy: { requests } }: StandIn, polls: number) {
   const from = requests.length;
-  const starts = () => requests.flatMap(({ path }, at) => (at >= from && /sort=updated.*&page=1$/.test(path) ? at : []));
+  const starts = () =>
+    requests.flatMap(({ path }, at) => (at >= from && /sort=updated.*&page=1$/.test(path) ? at : []));
   await until('polls', () => starts().length > polls);
   return requests.slice(starts()[0], starts()[polls]);
 }
@@ -29,7 +30,8 @@ async function openAll(rig: Rig, github: StandIn): Promise<void> {
   rig.hive('start');
   let checked = 0;
   async function runChecks(): Promise<boolean> {
-    for (const { head } of (await github.pullRequests()).slice(checked)) checked += Number(!!(await github.check(head)));
+    for (const { head } of (await github.pullRequests()).slice(checked))
+      checked += Number(!!(await github.check(head)));
     return checked === OPEN;
   }
   await until('the pull requests', runChecks, 100);

@@ -113,18 +113,26 @@ test('people close, reopen, cancel, delete and merge pull requests, and hive fol
 });
 
 test('a conflict with the base is mended, a check that fails on the base too is left, and endless red escalates', async () => {
-  const { shop, forge, waits, pushedOver } = await forgeProject({
+  const [mine, theirs] = ["test('sums', () => mine());", "test('counts the items', () => expect(size).toBe(1));"];
+  const { shop, forge, waits, pushedOver, replied } = await forgeProject({
+    repository: {
+      files: { 'cart.test.js': "test('sums', () => old());\n", 'tax.test.js': "test('adds tax', () => is(20));\n" },
+    },
     settings: { max_revisions: 1, max_pending_reviews: 2, max_agents: 2 },
-    roles: { refinery: `grep -q '^<<<<<<<' README.md && echo both > README.md` },
+    roles: { refinery: `grep -q '^<<<<<<<' cart.test.js && echo "${theirs} // Both" > cart.test.js` },
   });
-  const [conflicting, red] = [await shop.create('echo mine > README.md'), await shop.create('date +%N >> red.txt')];
+  const conflicting = await shop.create(`echo "${mine}" > cart.test.js`);
+  const red = await shop.create(
+    `[ ! -e red.txt ] || echo "test('adds tax', () => is(0));" > tax.test.js; echo more >> red.txt`,
+  );
   await shop.hive('start');
   const [first, second] = await Promise.all([conflicting, red].map((id) => waits(id, 'review and merge')));
   await waits(await shop.create(), 'max_pending_reviews');
 
-  const base = await forge.push('main', { 'README.md': 'theirs\n' });
+  // It is the base that drops a test, so the guard has nothing against the mend.
+  const base = await forge.push('main', { 'cart.test.js': `${theirs}\n` });
   const { head } = await pushedOver(first);
-  expect(await forge.git('show', `${head}:README.md`)).toBe('both');
+  expect(await forge.git('show', `${head}:cart.test.js`)).toBe(`${theirs} // Both`);
   expect(await forge.git('log', '-1', '--format=%P', head)).toBe(`${first.head} ${base}`);
   await forge.check(base, { name: 'nightly', state: 'failed' });
   await forge.check(head, { name: 'nightly', state: 'failed' });
@@ -132,7 +140,13 @@ test('a conflict with the base is mended, a check that fails on the base too is 
   expect(shop.runs({ issue: conflicting }).map(({ role }) => role)).toEqual(['worker', 'refinery']);
 
   await forge.check(second.head, { state: 'failed' });
-  await forge.check((await pushedOver(second)).head, { state: 'failed' });
+  await waits(red, 'Its mend for red tests edits tests: tax.test.js');
+  await forge.comment(second.number, '/hive Mind the docs.');
+  await until(async () => (await shop.events('reviewed', red))[0]);
+  await shop.hive('finalize', red);
+  await replied(second.number, 1);
+  expect(shop.runs({ issue: red }).at(-1).prompt).toContain('Mind the docs.');
+  await forge.check(await forge.tip(second.branch), { state: 'failed' });
   const { reason, attempts } = await shop.reaches(red, 'escalated');
   expect([reason, attempts.length]).toEqual([expect.stringContaining('after 1 revision (max_revisions)'), 1]);
 });

@@ -60,7 +60,10 @@ test('of approved pull requests that pass alone and fail together, one merges wi
 });
 
 test('a pull request comes from a fork, with the prefix, against the target of its issue', async () => {
-  const { shop, forge, waits } = await forgeProject({ settings: { fork_remote: 'mine', branch_prefix: 'feat/' } });
+  const { shop, forge, waits } = await forgeProject({
+    kind: 'gitlab',
+    settings: { fork_remote: 'mine', branch_prefix: 'feat/' },
+  });
   await forge.push('release', { 'release.txt': '1\n' });
   shop.git('remote', 'add', 'mine', (await forge.fork()).cloneUrl);
   const id = await shop.create('cp release.txt copy.txt', { target_branch: 'release' });
