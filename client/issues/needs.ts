@@ -6,6 +6,7 @@ import { personStages } from '../../domain/issues/issue.js';
 import { versionOf } from '../../domain/issues/seen.js';
 import { lastTestOutput } from '../../ledger/agents/timeline.js';
 import { blockersOf } from '../../ledger/issues/dependencies.js';
+import { waitingFollowUps } from '../../ledger/issues/follow-ups.js';
 import { getIssue, issuesAt } from '../../ledger/issues/issues.js';
 import { reviewsOf } from '../../ledger/landing/reviews.js';
 import { waitingPlans } from '../../ledger/queen/plans.js';
@@ -15,6 +16,7 @@ import type { Hive } from '../hive.js';
 import { reviewJson } from '../landing/review.js';
 import { showPlan } from '../queen/plans.js';
 import { status } from '../status.js';
+import { followUpJson } from './follow-ups.js';
 import { showIssue } from './issues.js';
 import { briefJson } from './json.js';
 
@@ -53,17 +55,21 @@ async function notices(hive: Hive): Promise<string[]> {
   return [...troubleInSettings(hive), ...warnings, ...waiting.map(({ reason }) => reason), ...ofHosts];
 }
 
-/** `issues` has the most urgent `limit` of them, and `versions` all that wait, by id. */
+/** `issues` and `follow_ups` have the most urgent `limit` of them, and `versions` all that wait, by id. */
 export const listNeeds = capability({ limit: whole(0).default(20) }, async (hive, { limit }) => {
   const asking = issuesAt(hive.ledger, personStages);
   const shown = await Promise.all(waitingPlans(hive.ledger).map(({ id }) => showPlan(hive, { id })));
   const plans = shown.map((plan) => ({ ...plan, version: `${plan.round}.${plan.state}` }));
-  const all = [...plans, ...asking.map((issue) => ({ id: issue.id, version: versionOf(issue) }))];
+  const followUps = waitingFollowUps(hive.ledger).map((one) => ({ ...one, version: one.state }));
+  const all = [...plans, ...asking.map((issue) => ({ id: issue.id, version: versionOf(issue) })), ...followUps];
   return {
     total: all.length,
     versions: Object.fromEntries(all.map(({ id, version }) => [id, version])),
     plans,
     issues: await Promise.all(asking.slice(0, limit).map(({ id }) => showCase(hive, { id }))),
+    follow_ups: followUps
+      .slice(0, Math.max(0, limit - asking.length))
+      .map((one) => ({ ...followUpJson(hive.ledger, one), version: one.version })),
     notices: await notices(hive),
   };
 });

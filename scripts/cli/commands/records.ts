@@ -1,11 +1,13 @@
 import type { Command } from 'commander';
 import { listAgents, metrics, notesMetrics, report } from '../../../client/agents/insight.js';
 import { addNote, condenseNotes, forgetNote, listNotes } from '../../../client/agents/notes.js';
+import { readPrompts } from '../../../client/agents/prompts.js';
 import type { InputOf, ResultOf } from '../../../client/capability.js';
 import type { Hive } from '../../../client/hive.js';
 import { followEvents, followOutput, listEvents, listMessages, readOutput } from '../../../client/logs.js';
 import { messageText } from '../../../domain/agents/messages.js';
 import { noteCategories } from '../../../domain/agents/notes.js';
+import { InputError } from '../../../domain/errors.js';
 import { reportMarkdown } from '../../../domain/queen/report.js';
 import { printable, shorten } from '../../../domain/text.js';
 import { define, type Call } from '../command.js';
@@ -19,7 +21,7 @@ const USUAL_LINES = 50;
 
 const since = { '--since <time>': 'such as 12h for that long ago, or 2030-01-31T18:00' };
 
-type LogInput = InputOf<typeof listEvents> & { follow?: boolean; output?: boolean; daemon?: boolean };
+type LogInput = InputOf<typeof listEvents> & { follow?: boolean; output?: boolean; daemon?: boolean; prompt?: boolean };
 
 async function printOutput(
   hive: Hive,
@@ -34,6 +36,19 @@ async function printOutput(
     if (output.run !== last) write(paint('bold', `\n── ${[output.issue, output.agent].filter(Boolean).join(' ')} ──`));
     last = output.run;
     process.stdout.write(printable(output.text));
+  }
+}
+
+async function printPrompts(hive: Hive, input: LogInput, { json }: Call): Promise<undefined> {
+  const { issue, agent, lines } = input;
+  const other = (['follow', 'output', 'daemon', 'type'] as const).find((flag) => input[flag]);
+  if (other) throw new InputError(`--prompt cannot go with --${other}. Leave one of them out.`);
+  const prompts = await readPrompts(hive, { issue, agent, runs: lines });
+  if (prompts.length === 0 && !json) write('No agent has run.');
+  for (const prompt of prompts) {
+    const { started_at, issue, agent, role, text } = cleaned(prompt);
+    const heading = paint('bold', `── ${[clock(started_at), issue, agent, 'as', role].filter(Boolean).join(' ')} ──`);
+    write(json ? JSON.stringify(prompt) : `${heading}\n${text ?? 'No prompt of this run is kept.\n'}`);
   }
 }
 
@@ -70,10 +85,12 @@ export function recordCommands(program: Command): void {
       '--agent <id>': 'of one agent',
       '--type <type>': 'of one type, such as attempt_failed',
       '--output': "the agents' own output",
+      '--prompt': 'what the agents were given in the last 10 runs, or in as many as --lines says',
       '--daemon': "the worker's log",
     },
     urgent: true,
-    run: (hive, input: LogInput, call) => (input.output || input.daemon ? printOutput : printEvents)(hive, input, call),
+    run: (hive, input: LogInput, call) =>
+      (input.prompt ? printPrompts : input.output || input.daemon ? printOutput : printEvents)(hive, input, call),
   });
   define(program, {
     usage: 'messages [id]',
