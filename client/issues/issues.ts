@@ -82,7 +82,7 @@ export const listIssues = capability(
 
 /** Only the ids, for a caller that has the issues. */
 export const searchIssues = capability({ query }, ({ ledger }, filter) =>
-  listing.listIssues(ledger, filter).map(({ id }) => id),
+  filter.query.trim() ? listing.listIssues(ledger, filter).map(({ id }) => id) : [],
 );
 
 export const showIssue = capability({ id }, (hive, { id }) => {

@@ -3,8 +3,10 @@ import type { Issue, Status } from './issue.js';
 export const IN_REVIEW = 'in review';
 export const WAITING_TO_LAND = 'waiting to land';
 
+export type StatusText = Exclude<Status, 'done'> | typeof IN_REVIEW | typeof WAITING_TO_LAND;
+
 /** A status as people read it. They would take `done` to mean that it has landed. */
-export function statusText({ status, stage, progress }: Pick<Issue, 'status' | 'stage' | 'progress'>): string {
+export function statusText({ status, stage, progress }: Pick<Issue, 'status' | 'stage' | 'progress'>): StatusText {
   if (status !== 'done') return status;
   return stage === 'review' || (stage === 'merge' && progress.onForge) ? IN_REVIEW : WAITING_TO_LAND;
 }
@@ -12,7 +14,7 @@ export function statusText({ status, stage, progress }: Pick<Issue, 'status' | '
 /** Those that have any issue. `inReview` is a part of `done`. */
 export function countsInWords(counts: Record<Status, number>, inReview: number) {
   const all = (Object.entries(counts) as [Status, number][]).flatMap(
-    ([status, issues]): { status: Status; status_text: string; issues: number }[] =>
+    ([status, issues]): { status: Status; status_text: StatusText; issues: number }[] =>
       status === 'done'
         ? [
             { status, status_text: IN_REVIEW, issues: inReview },

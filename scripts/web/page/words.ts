@@ -1,12 +1,14 @@
 // How figures, times and states are written on the page.
-import { priorityNames, type Status } from '../../../domain/issues/issue.js';
+import { priorityNames } from '../../../domain/issues/issue.js';
+import { IN_REVIEW, WAITING_TO_LAND, type StatusText } from '../../../domain/issues/wording.js';
 import { DAY, HOUR, MINUTE } from '../../../domain/time.js';
 
 export type Tone = 'quiet' | 'busy' | 'asks' | 'held' | 'bad' | 'good' | 'gone';
 
-export const statusLooks: Record<Status, { label: string; tone: Tone }> = {
+export const statusLooks: Record<StatusText, { label: string; tone: Tone }> = {
   finalized: { label: 'finalized', tone: 'good' },
-  done: { label: 'done', tone: 'held' },
+  [WAITING_TO_LAND]: { label: WAITING_TO_LAND, tone: 'held' },
+  [IN_REVIEW]: { label: IN_REVIEW, tone: 'held' },
   in_progress: { label: 'in progress', tone: 'busy' },
   blocked: { label: 'blocked', tone: 'asks' },
   escalated: { label: 'escalated', tone: 'bad' },

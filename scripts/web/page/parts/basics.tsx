@@ -1,7 +1,7 @@
 // The small pieces that every view is made of. All text goes in as children, which are never read as HTML.
 import type { ComponentChildren } from 'preact';
 import { useId, useLayoutEffect, useRef, useState } from 'preact/hooks';
-import type { Status } from '../../../../domain/issues/issue.js';
+import type { StatusText } from '../../../../domain/issues/wording.js';
 import { printable } from '../../../../domain/text.js';
 import { outage, useClock, type Loaded } from '../live.js';
 import { usePlace } from '../place.js';
@@ -16,7 +16,7 @@ export function Badge({ word, tone = toneOf(word) }: { word: string; tone?: Tone
   return <span class={`badge ${tone}`}>{word}</span>;
 }
 
-export function StatusBadge({ status }: { status: Status }) {
+export function StatusBadge({ status }: { status: StatusText }) {
   return <Badge word={statusLooks[status].label} tone={statusLooks[status].tone} />;
 }
 

@@ -64,7 +64,7 @@ export function BlockerList({ blockers, own, onRemove }: ListProps) {
       {blockers.map((blocker) => (
         <li>
           <IssueLink {...blocker} />
-          <StatusBadge status={blocker.status} />
+          <StatusBadge status={blocker.status_text} />
           {!own.includes(blocker.id) ? (
             <span class="meta">its epic's</span>
           ) : (

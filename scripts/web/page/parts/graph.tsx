@@ -63,13 +63,13 @@ export function Graph({ issues, unmet, chain }: GraphProps) {
   const paths = useMemo(() => edges.map((edge) => <path d={pathOf(layout, edge)} />), [layout]);
   const nodes = useMemo(
     () =>
-      drawn.map(({ id, title, status, type }) => {
+      drawn.map(({ id, title, status, status_text, type }) => {
         const blockers = unmet.get(id) ?? [];
         const hidden = blockers.filter((other) => !boxes.has(other)).length;
         return (
           <a
             key={id}
-            class={`node ${statusLooks[status].tone} ${placeInChain.has(id) ? 'chain' : ''}`}
+            class={`node ${statusLooks[status_text].tone} ${placeInChain.has(id) ? 'chain' : ''}`}
             href={issueLink(id)}
             title={title}
             style={{
@@ -85,7 +85,9 @@ export function Graph({ issues, unmet, chain }: GraphProps) {
             <b>{title}</b>
             <span>
               {id} ·{' '}
-              {status === 'open' && blockers.length > 0 ? `waits for ${blockers.length}` : statusLooks[status].label}
+              {status === 'open' && blockers.length > 0
+                ? `waits for ${blockers.length}`
+                : statusLooks[status_text].label}
               {type === 'epic' && ' · epic'}
             </span>
             {hidden > 0 && <em>{count(hidden, 'hidden blocker')}</em>}

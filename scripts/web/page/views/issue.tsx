@@ -8,6 +8,7 @@ import { Ago, Badge, Empty, IssueLink, Log, Panel, Prose, Rows, StatusBadge, use
 import { Decision, draftOf, type Case } from '../parts/decision.js';
 import { Diff, Reviews } from '../parts/diff.js';
 import { Blockers, EditButton, EditForm } from '../parts/editing.js';
+import { PullRequestLink, PullRequestOf } from '../parts/pull-requests.js';
 import { Mends, RedRuns } from '../parts/setbacks.js';
 import { decisions, keyOfShown } from '../steady.js';
 import { useDraft } from '../store.js';
@@ -60,6 +61,7 @@ function Facts(issue: Case) {
     Domain: issue.domain.join(', '),
     Deadline: issue.deadline && new Date(issue.deadline).toLocaleString(),
     Commit: issue.commit && <code>{issue.commit.slice(0, 8)}</code>,
+    'Pull request': issue.pull_request && <PullRequestLink {...issue.pull_request} />,
     Filed: <Ago time={issue.created_at} />,
     Run: run,
   };
@@ -77,10 +79,10 @@ function Children({ issue }: { issue: Case }) {
   return (
     <Panel title="Issues in it" aside={<a href={`#/graph?epic=${issue.id}`}>Graph</a>}>
       <ul class="rows">
-        {shown.map(({ id, title, status }) => (
+        {shown.map(({ id, title, status_text }) => (
           <li key={id}>
             <IssueLink id={id} title={title} />
-            <StatusBadge status={status} />
+            <StatusBadge status={status_text} />
           </li>
         ))}
       </ul>
@@ -109,8 +111,7 @@ function Body({ live }: { live: Case }) {
       <header class="heading">
         <h1 dir="auto">{title}</h1>
         <span class="id">{id}</span>
-        <StatusBadge status={status} />
-        {stage === 'review' && <Badge word="waits for review" tone="held" />}
+        <StatusBadge status={issue.status_text} />
         {paused && <Badge word="paused" />}
         <EditButton issue={issue} />
       </header>
@@ -120,6 +121,7 @@ function Body({ live }: { live: Case }) {
           {(standing || !hasEnded(status)) && (
             <div class={stage === 'review' ? 'panel in-reach' : 'panel'}>
               {standing && <Prose text={standing} />}
+              <PullRequestOf id={id} url={issue.pull_request?.url} said={standing} />
               {stage === 'escalated' && <LastTest issue={issue} />}
               <Disarmed.Provider value={issue !== live}>
                 <Decision issue={issue} />
@@ -128,7 +130,7 @@ function Body({ live }: { live: Case }) {
                 <button class="outdated" onClick={showLive}>
                   {live.stage === 'review'
                     ? 'Newer work waits.'
-                    : `It has moved on, and is ${statusLooks[live.status].label}.`}{' '}
+                    : `It has moved on, and is ${statusLooks[live.status_text].label}.`}{' '}
                   Show it
                 </button>
               )}

@@ -1,12 +1,14 @@
 // All issues, as a list or as a graph, behind the same filters.
 import { useLayoutEffect, useMemo, useRef } from 'preact/hooks';
-import type { Status } from '../../../../domain/issues/issue.js';
+import { hasEnded } from '../../../../domain/issues/issue.js';
+import type { StatusText } from '../../../../domain/issues/wording.js';
 import { count } from '../../../../domain/text.js';
 import type { Read } from '../api.js';
 import { lineage, longestChain, unmetBlockers } from '../chains.js';
 import { useLive } from '../live.js';
 import { Empty, IssueLink, Rows, StatusBadge, useSome, When } from '../parts/basics.js';
 import { Graph } from '../parts/graph.js';
+import { PullRequestOf } from '../parts/pull-requests.js';
 import { route, setQuery } from '../route.js';
 import { matchesSearch, statusLooks } from '../words.js';
 
@@ -37,8 +39,8 @@ function Filters({ issues, chainLength }: { issues: Issues; chainLength: number 
       <input
         ref={box}
         type="search"
-        aria-label="Search titles and ids"
-        placeholder="Search titles and ids"
+        aria-label="Search issues"
+        placeholder="Search ids, titles and descriptions"
         value={search}
         onInput={(event) => setQuery('search', event.currentTarget.value)}
       />
@@ -55,9 +57,12 @@ function Filters({ issues, chainLength }: { issues: Issues; chainLength: number 
           ))}
         </select>
       )}
-      {(Object.keys(statusLooks) as Status[]).map((status) => {
+      {(Object.keys(statusLooks) as StatusText[]).map((status) => {
         const { label, tone } = statusLooks[status];
-        const [total, isOn] = [issues.filter((issue) => issue.status === status).length, statuses.includes(status)];
+        const [total, isOn] = [
+          issues.filter((issue) => issue.status_text === status).length,
+          statuses.includes(status),
+        ];
         return (
           (total > 0 || isOn) && (
             <button
@@ -80,16 +85,18 @@ function Filters({ issues, chainLength }: { issues: Issues; chainLength: number 
 }
 
 function List({ issues }: { issues: Issues }) {
-  const [shown, more] = useSome(issues.toReversed(), 100, 'issues');
+  const unfinishedFirst = issues.toReversed().sort((a, b) => Number(hasEnded(a.status)) - Number(hasEnded(b.status)));
+  const [shown, more] = useSome(unfinishedFirst, 100, 'issues');
   return (
     <div class="panel">
       <Rows key={route.get().query.toString()} items={shown} look="ruled">
-        {({ id, title, status, type }) => (
+        {({ id, title, status_text, type }) => (
           <>
             <span class="id">{id}</span>
             <IssueLink id={id} title={title} />
             {type !== 'task' && <span class="meta">{type}</span>}
-            <StatusBadge status={status} />
+            <StatusBadge status={status_text} />
+            <PullRequestOf id={id} />
           </>
         )}
       </Rows>
@@ -102,14 +109,16 @@ function Matches({ issues, asGraph }: { issues: Issues; asGraph?: boolean }) {
   const { search, epic, around, onlyChain, statuses } = useFilter();
   const [unmet, chain] = useMemo(() => [unmetBlockers(issues), longestChain(issues)], [issues]);
   const inChain = new Set(chain.ids);
+  // Descriptions are too large to send, so the server searches those.
+  const described = new Set(useLive('searchIssues', { query: search }).data);
   const near = around && lineage(issues, around);
   const matches = issues.filter(
-    ({ id, title, status, parent }) =>
-      (statuses.length === 0 || statuses.includes(status)) &&
+    ({ id, title, status, status_text, parent }) =>
+      (statuses.length === 0 || statuses.includes(status) || statuses.includes(status_text)) &&
       (!near || near.has(id)) &&
       (!epic || parent === epic) &&
       (!onlyChain || inChain.has(id)) &&
-      matchesSearch({ id, title }, search),
+      (matchesSearch({ id, title }, search) || described.has(id)),
   );
   const View = asGraph ? Graph : List;
   return (

@@ -1,4 +1,4 @@
-// Files an issue, or gives the queen a goal to plan.
+// Files an issue or a list of them, or gives the queen a goal to plan.
 import { useState } from 'preact/hooks';
 import type { Attachment } from '../../../../domain/issues/attachments.js';
 import { issueTypes } from '../../../../domain/issues/issue.js';
@@ -9,10 +9,11 @@ import { Attachments, uploadAll } from '../parts/attachments.js';
 import { Ago, Badge, Choice, IssueLink, Panel, Problem, Prose, useSome } from '../parts/basics.js';
 import { BlockerList, BlockerPicker, type Blocker } from '../parts/blockers.js';
 import { fieldsOf, options, TextFields } from '../parts/editing.js';
+import { ImportForm } from '../parts/import-form.js';
 import { useDraft } from '../store.js';
 import { issueLink } from '../words.js';
 
-const KINDS = ['An issue', 'A goal'] as const;
+const KINDS = ['An issue', 'A goal', 'A list'] as const;
 const BLANK = { title: '', description: '', type: 'task', priority: 'medium', tags: '', blockers: [] as Blocker[] };
 
 function IssueForm() {
@@ -113,7 +114,7 @@ export function NewView() {
         <h1>New</h1>
         <Choice label="What to file" options={KINDS} value={kind} onChange={setKind} />
       </header>
-      {kind === 'An issue' ? <IssueForm /> : <GoalForm />}
+      {kind === 'An issue' ? <IssueForm /> : kind === 'A goal' ? <GoalForm /> : <ImportForm />}
     </div>
   );
 }

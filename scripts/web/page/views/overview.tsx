@@ -1,11 +1,28 @@
-// The first screen: what waits for a person, and beside it what runs, what landed and what it cost.
+// The first screen: the digest, what waits for a person, and beside it what runs, what landed and what it cost.
 import { useContext, useState } from 'preact/hooks';
-import type { Status as IssueStatus } from '../../../../domain/issues/issue.js';
+import { flakyText } from '../../../../domain/digest.js';
+import { countsInWords } from '../../../../domain/issues/wording.js';
 import type { Read } from '../api.js';
-import { KnownStatus, useLive } from '../live.js';
-import { Ago, Badge, Empty, Figure, IssueLink, More, Panel, Rows, useSome, When } from '../parts/basics.js';
+import { KnownStatus, outage, useLive, useRead } from '../live.js';
+import {
+  Ago,
+  Badge,
+  Empty,
+  Figure,
+  Fold,
+  IssueLink,
+  Log,
+  More,
+  Panel,
+  Problem,
+  Rows,
+  useSome,
+  When,
+} from '../parts/basics.js';
 import { IssueCard } from '../parts/cards.js';
+import { DigestPanel, SPANS, type Span } from '../parts/digest.js';
 import { PlanCard } from '../parts/plan-card.js';
+import { PullRequests } from '../parts/pull-requests.js';
 import { decisions, keyOfShown, useSteady, type Shown } from '../steady.js';
 import { compact, dollars, statusLooks } from '../words.js';
 
@@ -60,9 +77,12 @@ function NeedsYou() {
   );
 }
 
-function Progress({ counts, spend }: Status) {
-  const present = (Object.keys(statusLooks) as IssueStatus[]).filter((status) => counts[status] > 0);
-  const total = present.reduce((sum, status) => sum + counts[status], 0) - counts.canceled;
+function Progress({ counts, in_review, spend }: Status) {
+  const order = Object.keys(statusLooks);
+  const present = countsInWords(counts, in_review).sort(
+    (a, b) => order.indexOf(a.status_text) - order.indexOf(b.status_text),
+  );
+  const total = present.reduce((sum, { issues }) => sum + issues, 0) - counts.canceled;
   return (
     <Panel title="Progress" aside={<a href="#/report">Report</a>}>
       <div class="figures">
@@ -71,14 +91,14 @@ function Progress({ counts, spend }: Status) {
         <Figure value={compact(spend.last_24_hours.tokens)} label="tokens" />
       </div>
       <div class="meter">
-        {present.map((status) => (
-          <span class={statusLooks[status].tone} style={{ flexGrow: counts[status] }} />
+        {present.map(({ status_text: status, issues }) => (
+          <span class={statusLooks[status].tone} style={{ flexGrow: issues }} />
         ))}
       </div>
       <div class="legend">
-        {present.map((status) => (
-          <a class={statusLooks[status].tone} href={`#/issues?status=${status}`}>
-            {counts[status]} {statusLooks[status].label}
+        {present.map(({ status_text: status, issues }) => (
+          <a class={statusLooks[status].tone} href={`#/issues?status=${encodeURIComponent(status)}`}>
+            {issues} {statusLooks[status].label}
           </a>
         ))}
       </div>
@@ -108,7 +128,8 @@ function Working({ agents, max_agents, waiting }: Status) {
 }
 
 function Refinery() {
-  const queue = useLive('listMerges', {}).data?.filter(({ state }) => state !== 'review') ?? [];
+  const queue =
+    useLive('listMerges', {}).data?.filter(({ state }) => state !== 'review' && state !== 'pull_request') ?? [];
   const [shown, more] = useSome(queue, 8);
   if (queue.length === 0) return null;
   return (
@@ -132,15 +153,36 @@ function Landed({ landed }: Status) {
   );
 }
 
+function Flaky({ flaky_tests: flaky }: Status) {
+  if (!flaky) return null;
+  return (
+    <Panel title="Flaky tests">
+      <p>{flakyText(flaky)}</p>
+      <Fold summary="Output">
+        <Log label="What the tests printed" text={flaky.output} />
+      </Fold>
+    </Panel>
+  );
+}
+
 export function Overview() {
+  const [span, setSpan] = useState<Span>('Unread');
+  const { data: digest, error } = useRead('readDigest', { since: SPANS[span] }, span);
   const status = useContext(KnownStatus);
   return (
     <div class="columns">
-      <NeedsYou />
+      <div class="stack">
+        {digest && <DigestPanel digest={digest} span={span} onSpan={setSpan} />}
+        {!outage.use() && <Problem text={error} />}
+        {/* The cards wait for the digest, which would otherwise push them down. */}
+        {(digest ?? error) && <NeedsYou />}
+      </div>
       {status && (
-        <aside class="stack below-heading">
+        <aside class="stack">
           <Progress {...status} />
           <Working {...status} />
+          <PullRequests open={status.pull_requests} />
+          <Flaky {...status} />
           <Refinery />
           <Landed {...status} />
         </aside>

@@ -5,9 +5,11 @@ import { formatDuration, SECOND } from '../../../../domain/time.js';
 import { act, useLive } from '../live.js';
 import { ActionButton } from '../parts/actions.js';
 import { Ago, Badge, Choice, Empty, Figure, Panel, Prose, When } from '../parts/basics.js';
+import { PullRequests } from '../parts/pull-requests.js';
 import { compact, dollars, type Tone } from '../words.js';
 
-const GROUPINGS = ['agent', 'model', 'type', 'tag'] as const;
+const GROUPINGS = ['agent', 'model', 'type', 'tag', 'epic'] as const;
+const SPANS = { Ever: undefined, '24 hours': '24h', '7 days': '7d' };
 
 function Findings({ title, tone, texts }: { title: string; tone: Tone; texts: string[] }) {
   if (texts.length === 0) return null;
@@ -45,10 +47,14 @@ function Latest({ report }: { report: Report }) {
 }
 
 function Spend() {
+  const [span, setSpan] = useState<keyof typeof SPANS>('Ever');
   const [by, setBy] = useState<(typeof GROUPINGS)[number]>('agent');
   return (
     <Panel title="Spend" aside={<Choice label="Group by" options={GROUPINGS} value={by} onChange={setBy} />}>
-      <When loaded={useLive('metrics', { by })}>
+      <div>
+        <Choice label="How far back" options={['Ever', '24 hours', '7 days']} value={span} onChange={setSpan} />
+      </div>
+      <When loaded={useLive('metrics', { by, since: SPANS[span] })}>
         {({ by, groups, cost_usd, tokens }) => (
           <>
             <div class="figures">
@@ -99,7 +105,13 @@ export function ReportView() {
         </ActionButton>
       </header>
       <When loaded={useLive('lastReport', {})}>
-        {(report) => (report ? <Latest report={report} /> : <Empty>No report yet. A running hive makes them.</Empty>)}
+        {(report) =>
+          report ? (
+            [<Latest report={report} />, <PullRequests open={report.pull_requests} />]
+          ) : (
+            <Empty>No report yet. A running hive makes them.</Empty>
+          )
+        }
       </When>
       <Spend />
     </div>
