@@ -5,7 +5,9 @@ import { nearest } from './text.js';
 import { DAY, parseDuration } from './time.js';
 
 const tidy = (value: unknown) => (typeof value === 'string' ? value.trim().toLowerCase() : value);
-const asNumber = (value: number | string) => (typeof value === 'string' && value.trim() !== '' ? Number(value) : value);
+/** Any other text stays as it is, so that the error can show it. */
+const asNumber = (value: number | string) =>
+  typeof value === 'string' && value.trim() !== '' && Number.isFinite(Number(value)) ? Number(value) : value;
 
 /** YAML reads `key: 1` as a number, where its writer meant a name. */
 export const text = z.preprocess(

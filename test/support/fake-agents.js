@@ -1,8 +1,8 @@
 // Agents as functions, behind `ExecuteRun` (activities/agents/index.ts).
 //
 // An agent gets its briefing (`prompt`, `attempt`, `agent`, `issue`, `task` and so on), the `files` of its worktree to
-// change, `raise(flag)` and `waitFor(flag)`. It returns what a program would write to its result file, or nothing for
-// plain success, or a whole `Conclusion`, which is known by its `kind`.
+// change, `raise(flag)`, `waitFor(flag)` and `spend(usage)`. It returns what a program would write to its result file,
+// or nothing for plain success, or a whole `Conclusion`, which is known by its `kind`.
 import { inProcess, until } from './project.js';
 
 export const says = (result) => () => result;
@@ -56,8 +56,10 @@ export const fakeAgents = (project) => async (_context, briefing, reporter) => {
   const files = workspace.kind === 'issue' ? project.repository.openWorktree(workspace) : {};
   const raise = (flag) => project.raise(flag);
   const waitFor = (flag) => until(() => signal.aborted || project.isRaised(flag)).then(() => signal.throwIfAborted());
+  const spend = (usage) => (reporter.spend(usage), reporter.checkIn({}));
   try {
-    const said = (await project.agentFor(briefing)({ ...briefing, files, raise, waitFor })) ?? IMPLIED[task] ?? {};
+    const said =
+      (await project.agentFor(briefing)({ ...briefing, files, raise, waitFor, spend })) ?? IMPLIED[task] ?? {};
     return said.kind ? said : await conclude(project.repository, briefing, reporter, said);
   } finally {
     run.isRunning = false;

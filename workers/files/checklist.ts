@@ -1,12 +1,12 @@
 // A Markdown checklist as issues: headings are epics, and ticked items are skipped.
 import { Lexer, type MarkedToken, type Tokens } from 'marked';
 import { InputError } from '../../domain/errors.js';
-import { count, shorten } from '../../domain/text.js';
+import { count, printable, shorten } from '../../domain/text.js';
 import { checkIssues, type Backlog } from './backlog.js';
 
 const FRONT_MATTER = /^---\n(?:[\w-]+:.*\n(?:[ \t-].*\n)*?)+---\n/;
 /** What a person meant as a box, and Markdown reads as text. A link such as `[x](…)` is none. */
-const NEAR_BOX = /^\s*(?:(?:[-*+–—•]|\d+\\?[.)])\s*)?(?:\\?\[\s*\S?\s*\\?\](?![(:[])|[☐☑☒]).*/mu;
+const NEAR_BOX = /^[^\S\n]*(?:> *)*(?:(?:[-*+–—•]|\d+\\?[.)])\s*)?(?:\\?\[\s*\S?\s*\\?\](?![(:[])|[☐☑☒]).*/mu;
 
 /** A heading, an open item, or a plain item with boxes below it. */
 interface Entry {
@@ -44,7 +44,7 @@ function readEntries(content: string, refuse: (line: string) => never) {
     if (/^\[[ x]\]\s*$/i.test(item.text)) return;
     if (NEAR_BOX.test(title)) refuse(title);
     if (hasBoxes(item)) readBlocks(lists, add(title, false, parent), true);
-    else parent?.text.push(`${item.raw.trimEnd()}\n`);
+    else parent?.text.push(item.raw.trimEnd());
   }
 
   function readBlocks(blocks: MarkedToken[], outer: Entry | undefined, keepsText: boolean): void {
@@ -55,11 +55,11 @@ function readEntries(content: string, refuse: (line: string) => never) {
       if (block.type === 'heading') headings.push({ depth: block.depth, entry: add(block.text, false, parent) });
       else if (block.type === 'list')
         for (const item of block.items.filter((one) => keepsText || hasBoxes(one))) readItem(item, parent);
-      else if (block.type !== 'html' && block.type !== 'hr') {
+      else if (!['html', 'hr', 'space'].includes(block.type)) {
         const isExample = block.type === 'code' && block.codeBlockStyle !== 'indented';
         const [missed] = (!isExample && NEAR_BOX.exec(block.raw)) || [];
         if (missed) refuse(missed.trim());
-        parent?.text.push(block.raw);
+        parent?.text.push(block.raw.trimEnd());
       }
     }
   }
@@ -69,7 +69,7 @@ function readEntries(content: string, refuse: (line: string) => never) {
 }
 
 export function parseChecklist(text: string, name: string): Backlog {
-  const content = text.replace(/\r\n?/g, '\n');
+  const content = printable(text.replace(/\r\n?/g, '\n'));
   const where = (words: string) => `${name}, line ${content.slice(0, content.indexOf(words) + 1).split('\n').length}`;
   const { entries, ticked } = readEntries(content, (line) => {
     throw new InputError(
@@ -83,7 +83,7 @@ export function parseChecklist(text: string, name: string): Backlog {
   const issues = entries.map((entry) => ({
     key: keys.get(entry),
     title: entry.title,
-    description: entry.text.join('').replace(/^\s*\n|\s+$/g, ''),
+    description: entry.text.join('\n\n').replace(/^\s*\n|\s+$/g, ''),
     type: entry.isTask ? 'task' : 'epic',
     parent: entry.parent && keys.get(entry.parent),
   }));

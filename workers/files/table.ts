@@ -9,12 +9,13 @@ import {
   typeMeant,
   type Field,
 } from '../../domain/issues/columns.js';
-import { count, listSome, shorten } from '../../domain/text.js';
+import { count, listSome, printable, shorten } from '../../domain/text.js';
 import { checkIssues, type Backlog } from './backlog.js';
 
 const DELIMITERS = [',', ';', '\t', '|'];
 /** A sheet may have a title and notes above its header. */
 const LINES_TO_HEADER = 20;
+const TOTAL = /^(grand )?totals?:?$/i;
 const LISTS: Field[] = ['tags', 'depends_on', 'domain'];
 
 type Row = Partial<Record<Field, string>> & { line: number };
@@ -22,7 +23,7 @@ type Row = Partial<Record<Field, string>> & { line: number };
 function readRecords(content: string, options: Options) {
   const records: { line: number; cells: string[] }[] = [];
   parse(content, {
-    ...{ relax_column_count: true, skip_empty_lines: true, trim: true, ...options },
+    ...{ relax_column_count: true, relax_quotes: true, skip_empty_lines: true, trim: true, ...options },
     on_record(cells: string[], { lines }) {
       if (cells.some((cell) => cell.trim())) records.push({ line: lines - cells.join().split('\n').length + 1, cells });
       return null;
@@ -31,7 +32,7 @@ function readRecords(content: string, options: Options) {
   return records;
 }
 
-/** The line, and the delimiter, that give a title and the most other known headings. */
+/** The line, and the delimiter, that give the most known headings. */
 function findHeader(content: string, name: string) {
   const lines = content.split('\n', LINES_TO_HEADER);
   const candidates = lines.flatMap((text, index) =>
@@ -40,10 +41,9 @@ function findHeader(content: string, name: string) {
       return { delimiter, line: index + 1, cells, columns: columnsOf(cells) };
     }),
   );
-  const [best] = candidates
-    .filter(({ columns }) => columns.has('title'))
-    .sort((a, b) => b.columns.size - a.columns.size);
-  if (best) return { ...best, above: lines.slice(0, best.line - 1).filter((text) => /\w/.test(text)) };
+  const best = candidates.reduce((most, one) => (one.columns.size > most.columns.size ? one : most));
+  if (best.columns.has('title'))
+    return { ...best, above: lines.slice(0, best.line - 1).filter((text) => /\w/.test(text)) };
   throw new InputError(
     `${name} has no header with a column of titles. It begins "${shorten(content, 60)}". Name one column ${titleHeadings.slice(0, 2).join(' or ')}.`,
   );
@@ -67,7 +67,8 @@ function readRows(content: string, name: string) {
       `${name}: ${error.message}. Put a cell that has quotes in quotes, and double those inside it.`,
     );
   }
-  const rows = records
+  const hasTotal = TOTAL.test(records.at(-1)?.cells.find(Boolean) ?? '');
+  const rows = (hasTotal ? records.slice(0, -1) : records)
     .filter(({ cells }) => cells.join() !== header.cells.join())
     .map(({ line, cells }): Row => {
       if (cells.slice(header.cells.length).some(Boolean))
@@ -86,7 +87,7 @@ function readRows(content: string, name: string) {
     });
   const read = new Set([...columns.values()].flat());
   const unread = [...new Set(header.cells.filter((heading, at) => heading && !read.has(at)))];
-  return { rows, unread, above: header.above };
+  return { rows, unread, above: header.above, hasTotal };
 }
 
 /** Finds a row by its key, its number or, where no other row has the same, its title. */
@@ -98,7 +99,7 @@ function finderIn(rows: Row[]) {
 }
 
 export function parseTable(text: string, name: string): Backlog {
-  const { rows: given, unread, above } = readRows(text.replace(/\r\n?/g, '\n'), name);
+  const { rows: given, unread, above, hasTotal } = readRows(printable(text.replace(/\r\n?/g, '\n')), name);
   if (given.length === 0) throw new InputError(`${name} has no row below its header.`);
   const finished = new Set(given.filter(({ status, ended }) => isFinished(status, ended)));
   const open = given.filter((row) => !finished.has(row));
@@ -133,6 +134,7 @@ export function parseTable(text: string, name: string): Backlog {
   const madeEpics = open.filter((row) => parents.has(row) && row.type?.toLowerCase() !== 'epic');
   const notices = [
     above.length > 0 && `Skipped ${count(above.length, 'line')} above the header.`,
+    hasTotal && 'Skipped the last row, which holds totals.',
     unread.length > 0 && `These columns were not read: ${listSome(unread, 20)}.`,
     finished.size > 0 && `Skipped ${count(finished.size, 'finished row')}.`,
     madeEpics.length > 0 &&

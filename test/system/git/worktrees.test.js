@@ -32,7 +32,7 @@ test('commits that an agent left behind by moving HEAD stay on a ref', async () 
   );
 });
 
-test('cleanup frees spare worktrees and logs, and unmerged work only when told whose', async () => {
+test('cleanup frees spare worktrees, and transcripts and unmerged work only when told to', async () => {
   const shop = gitProject({ settings: { ...NO_LADDER, max_agent_switches: 1 } });
   const failed = await shop.create('echo $HIVE_ATTEMPT > draft; fail');
   await shop.create('echo Landing.; touch work');
@@ -43,11 +43,15 @@ test('cleanup frees spare worktrees and logs, and unmerged work only when told w
 
   const planned = await shop.hive('cleanup', '--dry-run');
   expect([planned.freed_bytes > 0, checkouts()]).toEqual([true, before]);
-  expect(planned.removed.map(({ kind }) => kind)).toEqual([...Array(before - 2).fill('worktree'), 'logs']);
+  expect(planned.removed.map(({ kind }) => kind)).toEqual(Array(before - 2).fill('worktree'));
   expect(await shop.hive('cleanup')).toEqual({ ...planned, dry_run: false });
-  expect(planned.kept.map(({ kind, issue }) => [kind, issue])).toEqual(
-    ['worktree', 'ref', 'ref'].map((kind) => [kind, failed]),
-  );
+  expect(planned.kept.map(({ kind, issue }) => [kind, issue])).toEqual([
+    ...['worktree', 'ref', 'ref'].map((kind) => [kind, failed]),
+    ['logs', null],
+  ]);
+  expect((await shop.command(['logs', '--output'])).stdout).toContain('Landing.');
+  await shop.hive('cleanup', '--transcripts');
+  expect((await shop.command(['logs', '--output'])).stdout).not.toContain('Landing.');
   expect([existsSync(draft), shop.git('show', `refs/hive/kept/${failed}-1:draft`)]).toEqual([true, '1']);
 
   expect((await shop.command(['cleanup', '--discard', failed])).stderr).toContain('Cancel it first.');
