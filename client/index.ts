@@ -29,6 +29,7 @@ export { openHive, type Hive, type HiveOptions } from './hive.js';
 export { init } from './setup/init.js';
 export { listAgents, metrics, notesMetrics, report } from './agents/insight.js';
 export { uploadAttachment } from './issues/attachments.js';
+export { intake } from './issues/intake.js';
 export type { IssueJson } from './issues/json.js';
 export {
   addDependency,

@@ -18,6 +18,7 @@ import { listQueue, queueLength } from '../ledger/landing/queue.js';
 import { Ledger } from '../ledger/ledger.js';
 import { enterProject, getProject } from '../ledger/projects.js';
 import { waitingPlans } from '../ledger/queen/plans.js';
+import { tickets } from '../ledger/tickets/tickets.js';
 import { lowProjectDisk } from '../system/machine.js';
 import type { ProjectContext, ProjectLocation } from '../system/project.js';
 import { configStamp } from '../workers/files/config.js';
@@ -79,6 +80,7 @@ function attention(context: ProjectContext, ledger: Ledger, decisions: string[])
     ...listQueue(ledger).map(({ issue, overlap }) => overlap && `${issue}: ${overlap}`),
     ...decisions,
     ...pullRequestsThatWait(ledger, hive),
+    ...tickets.list(ledger).map(({ trouble }) => trouble && trouble.strikes > 1 && trouble.reason),
     paused.length > 0 && `Paused: ${listSome(paused)}. \`hive resume ID\` goes on.`,
     context.settings.test_command === undefined &&
       `All finished work is held for review, because ${reviewsAll}. \`hive init\` finds one.`,

@@ -20,6 +20,7 @@ import { signalJob } from '../../ledger/jobs.js';
 import type { Ledger } from '../../ledger/ledger.js';
 import { getProject } from '../../ledger/projects.js';
 import { movePlan, plans } from '../../ledger/queen/plans.js';
+import { wakeForTicket } from '../../ledger/tickets/tickets.js';
 
 const isIssueOf = (ledger: Ledger) => (id: string) => findIssue(ledger, id) !== undefined;
 
@@ -55,6 +56,7 @@ function decide(ledger: Ledger, { id, round }: SeenPlan, decision: (plan: Plan) 
     const plan = plans.get(ledger, id);
     checkRound(plan, round);
     signalJob(ledger, 'plan', id);
+    wakeForTicket(ledger, [plan]);
     return decision(plan);
   });
 }

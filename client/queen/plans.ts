@@ -30,11 +30,12 @@ export const plannedJson = ({ deadline, ...issue }: PlannedIssue) => ({
 
 /** It is also a file for `hive import`, which reads only `issues`. */
 function planJson(hive: Hive, id: string) {
-  const { state, goal, title, summary, reason, round, feedback, issues, vote, epic, filed, created_at } =
+  const { state, goal, title, summary, reason, round, feedback, issues, vote, epic, filed, source, created_at } =
     store.plans.get(hive.ledger, id);
   const nodes = planGraph(issues);
   return {
     ...{ id, state, goal, round, title: title ?? null, summary: summary ?? null },
+    source: source ?? null,
     question: state === 'question' ? reason! : null,
     reason: state === 'question' ? null : (reason ?? null),
     /** The queen's questions, a person's notes and hive's objections, oldest first. */

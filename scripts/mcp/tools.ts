@@ -7,6 +7,7 @@ import { digest } from '../../client/digest.js';
 import type { Hive } from '../../client/hive.js';
 import * as control from '../../client/issues/control.js';
 import { importFile } from '../../client/issues/importing.js';
+import { intake } from '../../client/issues/intake.js';
 import * as issues from '../../client/issues/issues.js';
 import { several } from '../../client/issues/several.js';
 import { listMerges, listReviews, reviewIssue } from '../../client/landing/review.js';
@@ -59,6 +60,10 @@ export const tools = {
   issue_import_file: acts(
     importFile,
     'Files a Markdown checklist, a CSV table, or a plan in JSON or YAML, all or nothing. Use `dry_run` first to see what it would file.',
+  ),
+  intake: acts(
+    intake,
+    `Files the tracker's tickets that have intake_label, each once. \`dry_run\` only lists them. Naming one \`ticket\` by number or URL files it whoever wrote it, and \`yes\` allows a first intake of more than 50. ${ONLY_IF_ASKED}`,
   ),
   issue_list: reads(
     issues.listIssues,

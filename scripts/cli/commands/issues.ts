@@ -10,6 +10,7 @@ import { define, each } from '../command.js';
 import { mermaid, tree } from '../print/graph.js';
 import { issueLine, issuePage, issueTable, previewTable } from '../print/issues.js';
 import { lines, statusText } from '../print/layout.js';
+import { intakeCommand } from './intake.js';
 
 const USUAL_LIMIT = 50;
 
@@ -66,6 +67,7 @@ export function issueCommands(program: Command): void {
     print: (found, { dry_run }: { dry_run?: boolean }) =>
       dry_run ? previewTable(found) : issueTable(found, 'Nothing was filed.'),
   });
+  intakeCommand(program);
   define(program, {
     usage: 'list [query...]',
     summary: 'List issues, unfinished first. Each word of a query must be in the title or the description',

@@ -39,6 +39,7 @@ test('a real MCP client lists and calls every tool', async () => {
 
   const { id } = await call('issue_create', { title: 'Greet', description: '$ echo Working; date +%N >> hello' });
   const [epic, child] = await call('issue_import', { epic: 'More', issues: [{ title: 'Later' }] });
+  await expect(call('intake', { dry_run: true })).rejects.toThrow('intake_label is not set');
   expect((await call('issue_update', { id, priority: 'high' })).priority).toBe(1);
   expect((await call('dependency_add', { id: child.id, blocker: id })).depends_on).toEqual([id]);
   await expect(call('dependency_add', { id, blocker: child.id })).rejects.toThrow('cycle');
