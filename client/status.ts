@@ -12,6 +12,7 @@ import { projectSpend } from '../ledger/agents/usage.js';
 import { LedgerLost } from '../ledger/database.js';
 import { listEvents } from '../ledger/events.js';
 import { listHolds } from '../ledger/holds.js';
+import { waitingFollowUps } from '../ledger/issues/follow-ups.js';
 import { countByStatus, getIssue, issuesAt, pausedIssueIds } from '../ledger/issues/issues.js';
 import { hiveState } from '../ledger/issues/state.js';
 import { listQueue, queueLength } from '../ledger/landing/queue.js';
@@ -33,6 +34,7 @@ import { openPullRequests } from './landing/pull-requests.js';
 import { temporalOf } from './temporal-ui.js';
 
 const MOST_LISTED = 50;
+const MOST_FOLLOW_UPS = 10;
 
 function plansThatWait(ledger: Ledger): string[] {
   return waitingPlans(ledger).map(({ id, state, goal, reason }) => {
@@ -55,6 +57,18 @@ function issuesThatWait(ledger: Ledger): string[] {
     );
   const left = asking.length - MOST_LISTED;
   return left > 0 ? [...texts, `${count(left, 'more issue')} wait for you. See \`hive list --todo\`.`] : texts;
+}
+
+function followUpsThatWait(ledger: Ledger): string[] {
+  const waiting = waitingFollowUps(ledger);
+  const texts = waiting
+    .slice(0, MOST_FOLLOW_UPS)
+    .map(
+      ({ id, title, issue }) =>
+        `An agent on ${issue} proposes "${shorten(title, 100)}". \`hive follow-ups file ${id}\` files it, or \`dismiss\` drops it.`,
+    );
+  const left = waiting.length - MOST_FOLLOW_UPS;
+  return left > 0 ? [...texts, `See \`hive follow-ups\` for ${count(left, 'more follow-up')}.`] : texts;
 }
 
 function pullRequestsThatWait(ledger: Ledger, hive: HiveState): string[] {
@@ -92,7 +106,7 @@ export const status = capability({}, (hive) => {
   const { ledger, location } = hive;
   const [context, worker, project] = [hive.context(), runningWorker(location), getProject(ledger)];
   const isStale = worker && worker.configStamp !== configStamp(location);
-  const decisions = new Set([...plansThatWait(ledger), ...issuesThatWait(ledger)]);
+  const decisions = new Set([...plansThatWait(ledger), ...issuesThatWait(ledger), ...followUpsThatWait(ledger)]);
   const needs = [
     ...(!worker && project.dispatching ? ['The worker has died. `hive start` goes on where it was.'] : []),
     ...attention(context, ledger, [...decisions]),

@@ -5,11 +5,11 @@ import { latestRuns } from '../../ledger/agents/runs.js';
 import { getIssue } from '../../ledger/issues/issues.js';
 import { readExcerpt } from '../../system/files.js';
 import { promptLog } from '../../system/project.js';
-import { capability, id } from '../capability.js';
+import { capability, issueId } from '../capability.js';
 
 /** What the agents of the latest `runs` were given, oldest first. `text` is null if nothing was, or it is not kept. */
 export const readPrompts = capability(
-  { issue: id.optional(), agent: filled.optional(), runs: whole(0).default(10) },
+  { issue: issueId.optional(), agent: filled.optional(), runs: whole(0).default(10) },
   ({ ledger, location }, { issue, agent, runs }) =>
     latestRuns(ledger, runs, { issue: issue && getIssue(ledger, issue).id, agent }).map((run) => ({
       ...{ run: run.id, issue: run.issue, agent: run.agent, role: run.role, task: run.task.kind },

@@ -6,7 +6,7 @@ import { isoTime } from '../../domain/time.js';
 import * as store from '../../ledger/issues/follow-ups.js';
 import { getIssue } from '../../ledger/issues/issues.js';
 import type { Ledger } from '../../ledger/ledger.js';
-import { capability, id } from '../capability.js';
+import { capability, id, issueId } from '../capability.js';
 import { issueById } from './issues.js';
 
 export function followUpJson(ledger: Ledger, followUp: FollowUp) {
@@ -29,7 +29,7 @@ const { title, description, priority, type } = issueFields;
 
 /** Gives the new issue. What is not given is as the agent proposed it. */
 export const fileFollowUp = capability(
-  { id, title: title.optional(), description, priority, type, depends_on: list(id).optional() },
+  { id, title: title.optional(), description, priority, type, depends_on: list(issueId).optional() },
   (hive, { id, ...edit }) => issueById(hive, store.fileFollowUp(hive.ledger, hive.readConfig().team, id, edit)),
 );
 

@@ -14,7 +14,7 @@ import { isFree, listWorktrees, removeWorktree, takeOver, type Worktree } from '
 import { branchOf, finishedRef, keptRef, workBranch } from '../../system/git/refs.js';
 import { restoreSharedFiles } from '../../system/git/shared-files.js';
 import { REFINERY_WORKTREE } from '../../system/git/test-run.js';
-import { projectPath, runLog } from '../../system/project.js';
+import { projectPath, promptLog, runLog } from '../../system/project.js';
 import { runningWorker } from '../../workers/worker-record.js';
 import { capability, issueId as id } from '../capability.js';
 import type { Hive } from '../hive.js';
@@ -95,7 +95,8 @@ async function refs(hive: Hive): Promise<Leftover[]> {
 
 function logs({ location, ledger }: Hive, spare: boolean): Leftover[] {
   const files = runsOfFinalizedIssues(ledger)
-    .flatMap((run) => [runLog(location, run), `${runLog(location, run)}.1`])
+    .flatMap((run) => [runLog(location, run), promptLog(location, run)])
+    .flatMap((file) => [file, `${file}.1`])
     .filter(existsSync);
   const bytes = sum(files.map((file) => statSync(file).size));
   const remove = () => files.forEach((file) => rmSync(file, { force: true }));
