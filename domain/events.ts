@@ -42,6 +42,8 @@ const wording = {
   mended: (e: { commit: string; truncated: boolean }) => `mended as ${sha(e.commit)}`,
   finalized: (e: { commit: string | null }) => (e.commit ? `landed as ${sha(e.commit)}` : 'finalized'),
   epic_ended: (e: { title: string }) => `epic ended: ${shorten(e.title)}`,
+  reverted: (e: { by: string }) => `reverted by ${e.by.length >= 40 ? sha(e.by) : e.by}`,
+  restored: (e: { by: string }) => `restored, since ${e.by.length >= 40 ? sha(e.by) : e.by} was itself reverted`,
   canceled: (e: { reason: string | null }) => `canceled${because(e.reason)}`,
   follow_up: (e: { follow_up: string; state: string; title: string }) =>
     `follow-up ${e.follow_up} is ${e.state}: ${shorten(e.title)}`,

@@ -20,6 +20,7 @@ import { mayUseRemote, withHeartbeat } from '../heartbeat.js';
 import { clearCheckpoints } from '../hosts/arrivals.js';
 import { inspect } from '../landing/inspect.js';
 import type { Services } from '../services.js';
+import { makeRevert } from './reverts.js';
 
 /** Lets go of an issue that has ended. The worktree of a canceled one stays until a person asks for it to go. */
 export async function release({ context, ledger, repository }: Services, id: string): Promise<Issue['status']> {
@@ -109,6 +110,8 @@ export function issueActivities(services: Services, searchable: boolean) {
           return { problem: shorten(messageOf(error)) };
         }
       }),
+
+    makeRevert: (id: string) => withHeartbeat(() => makeRevert(services, id)),
 
     release: mayUseRemote(
       (id: string) => checkpoints.find(ledger, id) !== undefined,

@@ -75,7 +75,10 @@ export function watcherSteps(services: Services, forge: Forge, issue: IssueState
         );
         await forge.update(number, { state: 'closed' });
       }
-      change({ forge: { ...pullRequest.forge!, state: found?.state === 'merged' ? 'merged' : 'closed' } });
+      change({
+        forge: { ...pullRequest.forge!, state: found?.state === 'merged' ? 'merged' : 'closed' },
+        isEscalated: true,
+      });
     },
 
     async reopen() {

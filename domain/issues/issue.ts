@@ -115,6 +115,12 @@ export interface Progress {
   revision?: Revision;
   /** Once it is finalized: the epic on whose branch it landed. Issues outside that epic wait for the epic. */
   landedIn?: string;
+  /** It undoes other issues. While that is `due`, hive does so itself, with no agent. */
+  revert?: 'due' | 'begun';
+  /** Once it is finalized: the issue that undid it, or the commit by which a person did. */
+  revertedBy?: string;
+  /** A person has its worktree. `snapshot` is a commit of that as they got it. */
+  taken?: { snapshot?: string };
 }
 
 /** 0.1.0 stored `problem` as `snag`, in the ledger and in workflow histories. */
@@ -221,6 +227,10 @@ export type Claim = Pick<Issue, 'id' | 'epoch'>;
 export function hasEnded(status: Status): boolean {
   return status === 'finalized' || status === 'canceled';
 }
+
+/** Whether an agent, hive or a person has worked on it. */
+export const hasBegun = ({ agent, revert, taken }: Progress) =>
+  agent !== undefined || revert === 'begun' || taken !== undefined;
 
 export function worktreeName(issue: string, { generation, candidate }: Pick<Progress, 'generation' | 'candidate'>) {
   return `${issue}-${generation}${candidate ? `c${candidate}` : ''}`;

@@ -6,11 +6,16 @@ import type { Cause, Failure, Issue, LandingProblem, Progress, Work } from './is
 import type { Ladder } from './ladder.js';
 import type { IssueWait } from './waiting.js';
 
+/** `handwork` tells what a person changed in a worktree that they took. It is empty for nothing, and missing if unknown. */
+type GivingBack = { handwork?: string };
+
 /** From the command line, the page, an MCP tool or a signal in the Temporal UI. */
 export type Command =
-  | { kind: 'pause' | 'resume' | 'approve' | 'merge' }
+  | { kind: 'pause' | 'approve' | 'merge' | 'reopen' }
+  | { kind: 'take'; snapshot?: string }
+  | ({ kind: 'resume'; text?: string } & GivingBack)
   | { kind: 'cancel' | 'escalate' | 'reject' | 'tell'; text?: string }
-  | { kind: 'retry'; text?: string; agent?: string; reset?: boolean }
+  | ({ kind: 'retry'; text?: string; agent?: string; reset?: boolean } & GivingBack)
   | { kind: 'switch-agent'; agent?: string };
 
 export const epicCommands: Command['kind'][] = ['pause', 'resume', 'cancel'];
@@ -45,7 +50,8 @@ export type StageResult =
   | { kind: 'asked'; author: Author; evidence?: number }
   | { kind: 'handed_up'; author: Author; evidence?: number }
   | { kind: 'answered' | 'unanswered' | 'critic_passed' | 'gate_reached' }
-  | { kind: 'committed'; work: Work }
+  | { kind: 'committed' | 'revert_made'; work: Work }
+  | { kind: 'revert_conflicts'; files: string[] }
   | { kind: 'mended'; work?: Work; host?: string }
   | { kind: 'not_mended'; reason?: string }
   | ({ kind: 'failed' } & Failure)
@@ -74,6 +80,8 @@ export type HiveMove =
   | { kind: 'found_landed'; commit: string }
   /** Its title, description or attachments have changed. */
   | { kind: 'edited' }
+  /** Without `revertedBy`, what reverted it has itself been reverted. */
+  | { kind: 'reverted'; revertedBy?: string }
   /** It is kept from starting for this `reason`, or without one no longer. */
   | { kind: 'held'; reason?: string }
   | { kind: 'deadline_passed' | 'child_left' | 'released' }
@@ -81,7 +89,8 @@ export type HiveMove =
   | { kind: 'workflow_gone'; ending?: string };
 
 export type IssueEvent =
-  | ({ by: 'person' } & Command)
+  /** `isLate`: an agent has finished, and hive is still checking its work. */
+  | ({ by: 'person'; isLate?: boolean } & Command)
   | ({ by: 'workflow' } & WorkflowEvent)
   | ({ by: 'refinery' } & RefineryResult)
   | ({ by: 'forge' } & ForgeMove)

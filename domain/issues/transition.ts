@@ -1,8 +1,9 @@
 // Every move of an issue, whoever causes it. The ledger stores what this returns, and docs/states.md is drawn from it.
 import { HIVE, PERSON } from '../agents/agent.js';
-import { shorten } from '../text.js';
+import { listSome, shorten } from '../text.js';
 import { isoTime } from '../time.js';
 import {
+  hasBegun,
   hasEnded,
   isIdleEpic,
   isRevising,
@@ -30,6 +31,7 @@ import {
   type Refusal,
   type WorkflowEvent,
 } from './moves.js';
+import { withHandwork } from './taking.js';
 
 /** After this many of the queen's answers in one attempt, the next question goes to a person. */
 const MOST_ANSWERS = 3;
@@ -39,7 +41,7 @@ const IDLE_EPIC = { status: 'open', stage: null, reason: null } as const;
 export function transition(issue: IssueState, event: IssueEvent, now: number): Move | Refusal {
   switch (event.by) {
     case 'person':
-      return rememberRejection(issue, byPerson(issue, event, now));
+      return rememberRejection(issue, byPerson(issue, withHandwork(issue, event), now));
     case 'workflow':
       return byWorkflow(issue, event, now);
     case 'refinery':
@@ -55,27 +57,37 @@ export function transition(issue: IssueState, event: IssueEvent, now: number): M
 /** By whichever way work leaves a review unapproved, what comes of it goes back to a person. */
 function rememberRejection(issue: Issue, move: Move | Refusal): Move | Refusal {
   if ('refused' in move || issue.stage !== 'review') return move;
-  const { stage, progress = issue.progress } = move.changes;
-  if (stage !== 'work' && stage !== 'escalated' && stage !== 'seal') return move;
+  const { stage, status, progress = issue.progress } = move.changes;
+  if (stage !== 'work' && stage !== 'escalated' && stage !== 'seal' && status !== 'canceled') return move;
   return { ...move, changes: { ...move.changes, progress: { ...progress, rejected: true } } };
 }
 
-function byPerson(issue: IssueState, command: Command, now: number): Move | Refusal {
-  const { kind } = command;
+type Said = Command & { text?: string; isLate?: boolean };
+
+function byPerson(issue: IssueState, command: Said, now: number): Move | Refusal {
+  const { kind, text } = command;
   if (kind === 'cancel' && issue.status === 'canceled') return STAY;
-  if (hasEnded(issue.status)) return refuse(issue, 'it has ended. File a new issue with `hive create`');
-  if ((kind === 'pause' && issue.paused) || (kind === 'resume' && !issue.paused)) return STAY;
+  if (kind === 'reopen' && issue.status !== 'canceled') return refuse(issue, 'only a canceled issue can be reopened');
+  if (kind !== 'reopen' && hasEnded(issue.status)) {
+    const way = issue.status === 'canceled' ? `reopen ${issue.id}` : `followup ${issue.id} TEXT`;
+    return refuse(issue, `it has ended. Go on with \`hive ${way}\``);
+  }
+  if ((kind === 'pause' && issue.paused) || (kind === 'resume' && !issue.paused && !text)) return STAY;
   const isEpicAtWork = issue.type === 'epic' && (issue.stage === null || issue.children.unfinished > 0);
-  if (isEpicAtWork && !epicCommands.includes(kind) && !(kind === 'retry' && issue.stage === 'escalated'))
-    return refuse(issue, `it is an epic. Use ${kind} on one of its issues`);
+  const isForEpic = kind === 'resume' ? !text : kind === 'reopen' || epicCommands.includes(kind);
+  if (isEpicAtWork && !isForEpic && !(kind === 'retry' && issue.stage === 'escalated'))
+    return refuse(issue, `it is an epic. Use ${kind}${kind === 'resume' ? ' --notes' : ''} on one of its issues`);
   // Under test is not too late: the refinery checks each claim once more before it marks a train as landing.
   if (issue.entry?.landing && (issue.pullRequestOwner !== issue.id || !issue.pullRequest || issue.progress.merging))
-    return { refused: `It is too late: ${issue.id} is landing on the target branch. Revert its commit instead.` };
+    return {
+      refused: `It is too late: ${issue.id} is landing on the target branch. \`hive revert ${issue.id}\` undoes it.`,
+    };
   if (issue.entry?.landing)
     return { refused: `${issue.id} is being pushed to its pull request. Try again in a moment.` };
 
-  const changes = commanded(issue, command, now);
-  if ('refused' in changes) return changes;
+  const asked = commanded(issue, command, now);
+  if ('refused' in asked) return asked;
+  const changes = withHandover(issue, command, asked);
   const { reason = null, progress = issue.progress } = changes;
   const isStopped = kind === 'cancel' || kind === 'escalate';
   const log: LogEntry =
@@ -88,39 +100,84 @@ function byPerson(issue: IssueState, command: Command, now: number): Move | Refu
   if (isStopped || progress.attempt > issue.progress.attempt)
     move.attempt = { outcome: 'interrupted', summary: reason ?? `A person said: ${kind}.` };
   if (kind === 'approve') move.message = { from: PERSON, to: HIVE, type: 'approve' };
-  if (!isStopped && 'text' in command && command.text)
-    move.message = { from: PERSON, to: progress.agent ?? 'worker', type: 'task', context: command.text };
+  if (!isStopped && text) move.message = { from: PERSON, to: progress.agent ?? 'worker', type: 'task', context: text };
   // An agent that is told something goes on working.
   return Object.keys(changes).length > 0 ? overrule(issue, move) : move;
 }
 
-function commanded(issue: IssueState, command: Command, now: number): Partial<Issue> | Refusal {
+/** The end of a pause gives a taken worktree back. A revert that a person has had a say in is for an agent to make. */
+function withHandover(issue: Issue, { kind, text }: Said, changes: Partial<Issue>): Partial<Issue> {
+  const { taken, ...progress } = changes.progress ?? issue.progress;
+  const isGivenBack = taken && changes.paused === false;
+  const isForAgent =
+    progress.revert === 'due' && (kind === 'take' || (text && kind !== 'cancel' && kind !== 'escalate'));
+  if (!isGivenBack && !isForAgent) return changes;
+  const kept = { ...progress, ...(taken && !isGivenBack && { taken }) };
+  return { ...changes, progress: isForAgent ? { ...kept, revert: 'begun' } : kept };
+}
+
+/** What it takes for a person's words to reach an agent before the work lands. */
+function toAgent(issue: IssueState, isLate?: boolean): Partial<Issue> {
+  const { stage, status } = issue;
+  if (status === 'blocked' || (stage === 'work' && isLate)) return at('work');
+  const isHeard = stage === null || stage === 'work' || stage === 'escalated' || (stage === 'mend' && !isLate);
+  return isHeard ? {} : reworked(issue);
+}
+
+/** Finished work goes back to its agent, in the same attempt. */
+function reworked(issue: IssueState): Partial<Issue> {
+  const { stage, progress } = issue;
+  const isProposed = stage === 'merge' && ownsPullRequest(issue);
+  return isProposed ? revise(issue) : backToWork({ ...retried(progress), attempt: progress.attempt });
+}
+
+function reopened(issue: IssueState, now: number): Partial<Issue> {
+  const progress = afresh(issue.progress, now);
+  if (issue.type === 'epic' || !hasBegun(progress)) return { status: 'open', reason: null, progress };
+  const isAllProposed = ownsPullRequest(issue) && progress.onForge && !progress.work && !isRevising(issue);
+  return isAllProposed ? { ...at('gate'), progress } : backToWork(retried(progress));
+}
+
+function commanded(issue: IssueState, command: Said, now: number): Partial<Issue> | Refusal {
   const { stage, status, progress } = issue;
   const deadline = issue.deadline !== null && issue.deadline > now ? issue.deadline : null;
   const onlyHeld = (done: string) =>
     refuse(issue, `only work held for review can be ${done}. \`hive review\` lists it`);
   switch (command.kind) {
     case 'pause':
-    case 'resume':
-      return { paused: command.kind === 'pause', ...(stage === null && { reason: null }) };
+      return { paused: true, ...(stage === null && { reason: null }) };
+    case 'resume': {
+      if (command.text && stage === 'escalated') return commanded(issue, { kind: 'retry' }, now);
+      const told = command.text ? toAgent(issue, command.isLate) : {};
+      return { paused: false, ...(stage === null && { reason: null }), ...told };
+    }
+    case 'take': {
+      if (issue.candidates > 1 && issue.type !== 'research' && progress.candidate === undefined)
+        return refuse(issue, 'each of its candidates has a worktree, and none has been chosen yet');
+      const taken = { snapshot: progress.taken?.snapshot ?? command.snapshot };
+      return { paused: true, ...(stage === null && { reason: null }), progress: { ...progress, taken } };
+    }
+    case 'reopen':
+      return { ...reopened(issue, now), deadline };
     case 'cancel':
       return { status: 'canceled', stage: null, paused: false, reason: command.text ?? null };
     case 'escalate':
       return at('escalated', command.text ?? 'A person escalated it.');
     case 'tell':
-      if (stage === 'merge' && ownsPullRequest(issue)) return revise(issue);
-      return status === 'blocked' ? at('work') : {};
+      // Someone may reopen or merge it on the forge, and no agent would have heard.
+      if (stage === 'escalated' && ownsPullRequest(issue))
+        return refuse(issue, `no agent hears it. Use \`hive retry ${issue.id} --notes TEXT\``);
+      return toAgent(issue, command.isLate);
     case 'approve':
       if (stage !== 'review') return onlyHeld('finalized');
       return { ...at('gate'), progress: { ...progress, ...approvalOf(progress.work) } };
     case 'reject':
-      return stage === 'review'
-        ? backToWork({ ...retried(progress), attempt: progress.attempt })
-        : onlyHeld('rejected');
+      return stage === 'review' ? reworked(issue) : onlyHeld('rejected');
     case 'merge':
-      if (progress.agent === undefined) return refuse(issue, 'it has no worktree to merge yet');
+      if (!hasBegun(progress)) return refuse(issue, 'it has no worktree to merge yet');
       return { ...at('seal'), deadline, paused: false };
     case 'switch-agent': {
+      if (progress.taken) return refuse(issue, `you have its worktree. \`hive resume ${issue.id}\` gives it back`);
       const agent = command.agent ?? null;
       if (stage === null) return { agent, progress: { ...progress, tried: issue.agent ? [issue.agent] : [] } };
       const next = switched(progress);
@@ -131,7 +188,7 @@ function commanded(issue: IssueState, command: Command, now: number): Partial<Is
         return refuse(issue, 'only an issue that is escalated, blocked or held for review can be retried');
       if (issue.children.unfinished > 0) return IDLE_EPIC;
       // An issue that escalated before any agent took it has no attempt to leave behind.
-      const next = { ...afresh(progress.agent ? retried(progress) : progress, now), tried: [] };
+      const next = { ...afresh(hasBegun(progress) ? retried(progress) : progress, now), tried: [] };
       const agent = command.agent ?? (progress.tried.length > 0 ? null : issue.agent);
       return { ...backToWork(command.reset ? inCleanWorktree(next) : next), agent, deadline, paused: false };
     }
@@ -142,6 +199,8 @@ function commanded(issue: IssueState, command: Command, now: number): Partial<Is
 const endsStage: Record<WorkflowEvent['kind'], Stage[]> = {
   routed: ['work'],
   worked: ['work'],
+  revert_made: ['work'],
+  revert_conflicts: ['work'],
   asked: ['work'],
   handed_up: ['work'],
   answered: ['question'],
@@ -198,6 +257,16 @@ function afterStage(issue: IssueState, event: WorkflowEvent, now: number): Move 
         changes: { progress: done, ...next.changes, summary: words },
         attempt: { ...next.attempt, outcome: 'success', summary: words, agent },
         log: [...chosen, ...(next.log ?? [])],
+      };
+    }
+    case 'revert_made':
+      // No agent chose these changes, so neither the critic nor the guard has anyone to judge.
+      return { changes: to('gate', { work: event.work, revert: 'begun' }), attempt: { outcome: 'success' } };
+    case 'revert_conflicts': {
+      const context = `Hive has undone the changes in this worktree, and there are conflicts to resolve in ${listSome(event.files, 100)}. The first side of each is the branch as it stands, and the second is from before the changes.`;
+      return {
+        changes: backToWork({ ...progress, revert: 'begun' }),
+        message: { from: HIVE, to: 'worker', type: 'task', context },
       };
     }
     case 'asked':
@@ -384,6 +453,12 @@ function byHive(issue: IssueState, event: HiveMove, now: number): Move | Refusal
     }
     case 'edited':
       return afterEdit(issue);
+    case 'reverted': {
+      const [{ revertedBy: before, ...progress }, { revertedBy }] = [issue.progress, event];
+      if (status !== 'finalized' || !before === !revertedBy) return STAY;
+      const log: LogEntry = { type: revertedBy ? 'reverted' : 'restored', data: { by: revertedBy ?? before! } };
+      return { changes: { progress: { ...progress, revertedBy } }, log: [log] };
+    }
     case 'held': {
       // A person's own pause has no reason, and only a person ends it.
       if (isOver || stage !== null || (issue.paused && !issue.reason) || !(issue.paused || event.reason)) return STAY;
@@ -419,9 +494,7 @@ function afterEdit(issue: IssueState): Move | Refusal {
   const told: Move = { ...STAY, message: { from: PERSON, to: progress.agent, type: 'task', context } };
   if (stage === null || status === 'blocked' || stage === 'escalated') return told;
   if (stage === 'work') return overrule(issue, told);
-  const isProposed = stage === 'merge' && ownsPullRequest(issue);
-  const changes = isProposed ? revise(issue) : backToWork({ ...retried(progress), attempt: progress.attempt });
-  return overrule(issue, { ...told, changes });
+  return overrule(issue, { ...told, changes: reworked(issue) });
 }
 
 /** A move by anyone but the issue's workflow. The new epoch voids the claims of the workflow and of the refinery. */

@@ -71,7 +71,9 @@ const forBlockers = ({ blockers }: IssueState) =>
 function ownWait(issue: IssueState, hive: HiveState): IssueWait | undefined {
   const { id, blockers, children } = issue;
   const paused = issue.paused ? id : issue.stage === null && issue.pausedEpic;
-  const why = (issue.stage === null && issue.reason) || 'It is paused.';
+  const why = issue.progress.taken
+    ? 'You have taken its worktree.'
+    : (issue.stage === null && issue.reason) || 'It is paused.';
   if (paused) return forPerson(`${why} \`hive resume ${paused}\` goes on.`);
   const ask = askOfPerson(issue);
   if (ask) return forPerson(ask);

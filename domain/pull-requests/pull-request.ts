@@ -20,6 +20,9 @@ export interface PullRequest {
   /** It was moved to the target, and its branch has yet to be. */
   isUnstacked?: boolean;
 
+  /** The commits that merged an epic's earlier pull requests, oldest first. */
+  earlierMerges?: string[];
+
   /** Set before the forge is asked to open it, so that a cancel after a crash still finds it. */
   isRequested?: boolean;
   /** As the forge had it at the last look. */
@@ -30,7 +33,7 @@ export interface PullRequest {
   stale?: 'checks' | 'all';
   /** It is no longer hive's draft. One that a person made a draft again is left so. */
   isPublished?: boolean;
-  /** Its issue was escalated because it was closed. */
+  /** Its issue knows that it is closed: it was escalated for that, or had it closed by being canceled. */
   isEscalated?: boolean;
   /** What fails for this pull request alone, and when to try again. */
   trouble?: { reason: string; person: boolean; strikes: number; until: number };
@@ -114,7 +117,8 @@ export function afterPush(old: PullRequest | undefined, push: Push, now: number)
     };
   }
   const blank = { reds: [], approvedBy: [], changesAskedBy: [], seen: [], reviews: [], replies: [], answered: 0 };
-  return { ...push, ...blank, head: push.pushed, headAt: now };
+  const earlier = old && { earlierMerges: [...(old.earlierMerges ?? []), old.forge!.mergeCommit ?? old.head] };
+  return { ...push, ...blank, ...earlier, head: push.pushed, headAt: now };
 }
 
 export function afterRefusal(

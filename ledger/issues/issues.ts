@@ -164,6 +164,12 @@ export function childrenOf(ledger: Ledger, id: string): Issue[] {
   return issues.select(ledger, 'WHERE parent = :id ORDER BY seq', { id });
 }
 
+/** The issue, and all that is in it at any depth. */
+export function familyOf(ledger: Ledger, issue: Issue): Issue[] {
+  const children = issue.type === 'epic' ? childrenOf(ledger, issue.id) : [];
+  return [issue, ...children.flatMap((child) => familyOf(ledger, child))];
+}
+
 export function countByStatus(ledger: Ledger): Record<Status, number> {
   const counts = Object.fromEntries(statuses.map((status) => [status, 0])) as Record<Status, number>;
   const sql = 'SELECT status, count(*) AS total FROM issues WHERE project = :project GROUP BY status';

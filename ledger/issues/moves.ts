@@ -22,7 +22,8 @@ import { wakeWatcher } from '../pull-requests/pull-requests.js';
 import { wakeForTicket } from '../tickets/tickets.js';
 import { endAttempt } from './attempts.js';
 import { dependentsOf, hasStartedDependent } from './dependencies.js';
-import { changeIssue, childrenOf, claimed, getIssue, withEpics } from './issues.js';
+import { changeIssue, claimed, familyOf, findIssue, getIssue, withEpics } from './issues.js';
+import { revertedBy, reverts } from './reverts.js';
 import { issueState } from './state.js';
 
 /** One transaction. Gives the issue as it then stands. */
@@ -39,8 +40,18 @@ export function moveClaimed(ledger: Ledger, claim: Claim, event: IssueEvent): vo
   ledger.transaction(() => claimed(ledger, claim) && moveIssue(ledger, claim.id, event));
 }
 
-const withChildren = (ledger: Ledger, issue: Issue): Issue[] =>
-  issue.type === 'epic' ? childrenOf(ledger, issue.id).flatMap((child) => withChildren(ledger, child)) : [issue];
+/** `undone` are issues or commits. Whatever those had themselves reverted is back. */
+export function markReverted(ledger: Ledger, undone: string[], by: string): void {
+  for (const one of undone) {
+    const issue = findIssue(ledger, one);
+    if (issue) moveIssue(ledger, one, { by: 'hive', kind: 'reverted', revertedBy: by });
+    if (issue && !issue.progress.revert) continue;
+    for (const { id, progress } of revertedBy(ledger, one)) {
+      moveIssue(ledger, id, { by: 'hive', kind: 'reverted' });
+      if (progress.revert) markReverted(ledger, reverts.get(ledger, id).of, id);
+    }
+  }
+}
 
 function store(ledger: Ledger, before: IssueState, move: Move): Issue {
   const after = Object.keys(move.changes).length > 0 ? changeIssue(ledger, before, move.changes) : before;
@@ -64,9 +75,10 @@ function store(ledger: Ledger, before: IssueState, move: Move): Issue {
   if (isFinishedAnew && hasStartedDependent(ledger, after.id)) wakeAll(ledger);
   if (hasEnded(after.status) && !hasEnded(before.status)) {
     const dependents =
-      after.status === 'canceled' ? dependentsOf(ledger, after.id).flatMap((one) => withChildren(ledger, one)) : [];
+      after.status === 'canceled' ? dependentsOf(ledger, after.id).flatMap((one) => familyOf(ledger, one)) : [];
     for (const { id } of dependents.filter(({ progress }) => progress.early))
       moveIssue(ledger, id, { by: 'hive', kind: 'blocker_canceled', blocker: after.id });
+    if (after.commit && after.progress.revert) markReverted(ledger, reverts.get(ledger, after.id).of, after.id);
     if (hasStartedDependent(ledger, after.id)) wakeAll(ledger);
     if (after.parent) moveIssue(ledger, after.parent, { by: 'hive', kind: 'child_left' });
   }

@@ -15,9 +15,20 @@ export const changePullRequest = (ledger: Ledger, id: string, change: (old: Pull
 
 export function archivePullRequest(ledger: Ledger, pullRequest: PullRequest): void {
   ledger.transaction(() => {
-    archive.put(ledger, { ...pullRequest, checks: undefined, seen: [] });
+    // One that comes back must not have its old remarks obeyed again.
+    const seen = pullRequest.forge?.state === 'merged' ? [] : pullRequest.seen;
+    archive.put(ledger, { ...pullRequest, checks: undefined, seen });
     pullRequests.remove(ledger, pullRequest.id);
   });
+}
+
+/** Has the watcher look after it again, if the issue had one. */
+export function restorePullRequest(ledger: Ledger, id: string): void {
+  const ended = archive.find(ledger, id);
+  if (!ended) return;
+  archive.remove(ledger, id);
+  if (!pullRequests.find(ledger, id)) pullRequests.put(ledger, { ...ended, stale: 'all' });
+  wakeWatcher(ledger);
 }
 
 /** Where the watcher stands. */

@@ -54,12 +54,17 @@ const events = fc.oneof(
   ...seldom(
     ...['asked', 'handed_up'].map((kind) => result(kind, { author })),
     result('halted', { reason }),
+    result('revert_made', { work }),
+    result('revert_conflicts', { files: fc.constant(['a.js']) }),
+    event('hive', 'reverted', { revertedBy: fc.option(fc.constant('h-2'), { nil: undefined }) }),
+    event('person', 'resume', { text: reason }),
+    event('person', 'tell', { text: reason, isLate: fc.boolean() }),
     result('routed', { domain: fc.constant(['web']) }),
     event('refinery', 'landed', { commit: fc.constant('landed') }),
     event('refinery', 'needs_review', { reason }),
     ...['deadline_passed', 'released'].map((kind) => event('hive', kind)),
     event('hive', 'workflow_gone', { ending: fc.option(reason, { nil: undefined }) }),
-    ...['pause', 'resume', 'reject', 'merge', 'escalate', 'switch-agent', 'cancel'].map((kind) =>
+    ...['pause', 'resume', 'reject', 'merge', 'escalate', 'switch-agent', 'cancel', 'reopen', 'take'].map((kind) =>
       event('person', kind),
     ),
   ),

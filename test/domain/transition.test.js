@@ -22,10 +22,27 @@ test('status and stage always agree', () => {
   );
 });
 
-test('an issue that has ended only ever loses its owner', () => {
-  always(
-    ({ before, move }) => !hasEnded(before.status) || Object.keys(move.changes ?? {}).every((key) => key === 'owner'),
-  );
+test('an issue that has ended only loses its owner, unless it was canceled and is reopened, or landed and is reverted', () => {
+  always(({ before: { status }, event, move }) => {
+    if (!hasEnded(status) || (status === 'canceled' && event.kind === 'reopen')) return true;
+    const allowed = status === 'finalized' && event.kind === 'reverted' ? 'progress' : 'owner';
+    return Object.keys(move.changes ?? {}).every((key) => key === allowed);
+  });
+});
+
+test('what a person tells an issue is refused, or leaves it where an agent is still to hear it', () => {
+  always(({ event, move, after }) => {
+    if (event.kind !== 'tell' || move.refused) return true;
+    return [null, 'work', 'escalated'].includes(after.stage) || (after.stage === 'mend' && !event.isLate);
+  });
+});
+
+test('an issue whose worktree a person has is paused, and its agent is told when it comes back', () => {
+  always(({ before, event, move, after }) => {
+    if (after.progress.taken) return after.paused || hasEnded(after.status);
+    const isGivenBack = before.progress.taken && ['resume', 'retry'].includes(event.kind);
+    return !isGivenBack || move.message.context.includes('a person had this worktree');
+  });
 });
 
 test('an issue with a change is finalized only by landing, with the commit that landed', () => {

@@ -14,7 +14,8 @@ import { IssueRun } from './issue-run.js';
 const CRITIC_TRIES = 2;
 
 const stages: Record<Stage, (run: IssueRun) => Promise<StageResult>> = {
-  work: (run) => (run.issue.policy.router && !run.progress.routed ? route(run) : work(run)),
+  work: (run) =>
+    (run.progress.revert === 'due' ? revert : run.issue.policy.router && !run.progress.routed ? route : work)(run),
   question: askQueen,
   seal: commitAsItStands,
   critique,
@@ -65,6 +66,11 @@ async function work(run: IssueRun): Promise<StageResult> {
   if (answer.status === 'blocked') return { kind: 'asked', author, evidence };
   if (answer.status === 'escalate') return { kind: 'handed_up', author, evidence };
   return { kind: 'worked', author, evidence, work, wantsReview: answer.requires_approval, winner };
+}
+
+/** Hive undoes the changes itself. Only a conflict goes on to an agent. */
+function revert(run: IssueRun): Promise<StageResult> {
+  return longRunning({ summary: 'undo the changes' }).makeRevert(run.id);
 }
 
 /** If the router gives no answer, the issue has no domain and any worker may take it. */

@@ -34,6 +34,7 @@ const results: StageResult[] = [
   ...(['answered', 'unanswered', 'critic_passed', 'gate_reached', 'not_mended'] as const).map((kind) => ({ kind })),
   ...([
     { kind: 'committed', work },
+    { kind: 'revert_made', work },
     { kind: 'mended', work },
     { kind: 'failed', cause: 'agent', reason },
     { kind: 'halted', reason },
@@ -42,6 +43,7 @@ const results: StageResult[] = [
 ];
 const commands: Command['kind'][] = [
   'tell',
+  'resume',
   'approve',
   'reject',
   'retry',
@@ -49,11 +51,12 @@ const commands: Command['kind'][] = [
   'merge',
   'escalate',
   'cancel',
+  'reopen',
 ];
 const events: IssueEvent[] = [
   { by: 'hive', kind: 'claim', owner: 'workflow', admittedAt: 0 },
   ...policies.flatMap((policy) => results.map((result) => ({ by: 'workflow' as const, ...result, policy, words: '' }))),
-  ...commands.map((kind) => ({ by: 'person' as const, kind })),
+  ...commands.map((kind) => ({ by: 'person' as const, kind, ...(kind === 'resume' && { text: 'notes' }) })),
 ];
 
 const pullRequest = { id: 'issue', head: 'c', reviews: [] as number[], answered: 0 } as PullRequest;
@@ -126,6 +129,7 @@ export function diagram(edges: Edge[]): string {
 }
 
 const TYPED_AS: Record<string, string> = {
+  resume: 'resume ID --notes TEXT',
   approve: 'finalize ID',
   'switch-agent': 'override ID switch-agent',
   merge: 'override ID merge',

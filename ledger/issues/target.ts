@@ -1,0 +1,25 @@
+// Keeps work on the branch that it began on when the project's target changes.
+import { documents } from '../documents.js';
+import type { Ledger } from '../ledger.js';
+import { issues, listIssues, withEpics } from './issues.js';
+
+const targets = documents<{ id: 'project'; branch: string }>('target');
+
+/** The branch of the issues that have begun and name none. It lags behind the setting until `adoptTarget`. */
+export const targetInUse = (ledger: Ledger) => targets.find(ledger, 'project')?.branch;
+
+/** Gives the earlier target as their own to the issues that have begun on it. An epic stays whole. */
+export function adoptTarget(ledger: Ledger, branch: string): void {
+  ledger.transaction(() => {
+    const earlier = targetInUse(ledger);
+    if (earlier === branch) return;
+    targets.put(ledger, { id: 'project', branch });
+    for (const issue of earlier ? listIssues(ledger) : []) {
+      const { stage, commit, progress } = issue;
+      if (stage === null && !commit && !progress.agent && !progress.taken && !progress.revert) continue;
+      const line = withEpics(ledger, issue);
+      if (line.every(({ target_branch }) => target_branch === null))
+        issues.update(ledger, { id: line.at(-1)!.id }, { target_branch: earlier });
+    }
+  });
+}
