@@ -15,6 +15,9 @@ export {
   retryIssue,
   tell,
 } from './issues/control.js';
+export { diffIssue, issuePath } from './issues/changes.js';
+export { takeIssue } from './issues/take.js';
+export { followUpIssue, reopenIssue, revertIssue } from './issues/undo.js';
 export { doctor } from './setup/doctor.js';
 export {
   abdicate,

@@ -131,6 +131,9 @@ export function localHome(services: Services): Home {
     end(caller, conclusion) {
       const outcome = ledger.transaction(() => {
         const run = findRun(ledger, caller.run)!;
+        // `hive take` waits for this, by which a run that was told to stop has left its worktree.
+        if (run.holder === caller.holder && run.state === 'ended' && !run.outcome)
+          changeRun(ledger, run.id, { holder: null });
         if (run.holder !== caller.holder || run.state === 'ended') return run.outcome ?? DEFERRED;
         return recordOutcome(services, run, isWanted(run) ? conclusion : { kind: 'stopped' }, issueOf(run));
       });

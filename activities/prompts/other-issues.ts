@@ -17,6 +17,7 @@ export function fileNames(files: string[], most = MOST_FILES): string {
 /** Only what the ledger has. Whether a commit is in the agent's checkout is for `worktree.ts` to say. */
 function standing({ type, status, stage, paused, commit, progress }: Issue): string {
   if (status === 'canceled') return type === 'epic' ? 'was canceled' : 'was canceled, and hive has landed none of it';
+  if (progress.revertedBy) return 'landed, and has since been reverted';
   if (commit) return `landed as ${shortCommit(commit)}${progress.landedIn ? " on its epic's branch" : ''}`;
   if (status === 'finalized') return type === 'epic' ? 'is an epic that has ended' : 'is finished, with no commit';
   if (status === 'done') return 'is finished, and has not landed yet';

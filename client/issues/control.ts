@@ -14,12 +14,20 @@ import { capability, issueId as id, optionalWords, words } from '../capability.j
 import type { Hive } from '../hive.js';
 import { issueById } from './issues.js';
 import { issueJson } from './json.js';
+import { handworkOn } from './take.js';
 
 const apply = ({ ledger }: Hive, id: string, command: Command, seen: Seen = {}) =>
   ledger.transaction(() => {
     checkSeen(getIssue(ledger, id), seen);
     return issueJson(ledger, commands.applyCommand(ledger, id, command));
   });
+
+/** Only for a worktree that a person has taken must git be asked first. */
+function goOn(hive: Hive, id: string, command: Extract<Command, { kind: 'resume' | 'retry' }>, seen?: Seen) {
+  if (!getIssue(hive.ledger, id).progress.taken) return apply(hive, id, command, seen);
+  return handworkOn(hive, id).then((handwork) => apply(hive, id, { ...command, handwork }, seen));
+}
+
 /** As `showIssue` gave it. The command is refused if the issue has moved on since. */
 const version = filled.optional();
 const commit = filled
@@ -36,8 +44,10 @@ export const pause = capability({ id: id.optional() }, (hive, { id }) => {
 });
 
 /** Without an id, the project, and all that waited for a person to mend something is tried again. */
-export const resume = capability({ id: id.optional() }, (hive, { id }) => {
-  if (id) return apply(hive, id, { kind: 'resume' });
+export const resume = capability({ id: id.optional(), notes: optionalWords }, (hive, { id, notes }) => {
+  const text = notes?.trim() || undefined;
+  if (id) return goOn(hive, id, { kind: 'resume', text });
+  if (text) throw new InputError('Notes are for the agent of one issue. Give its id, or use `hive direct TEXT`.');
   setPaused(hive.ledger, false);
   retryHeldWork(hive.ledger);
   return { paused: false };
@@ -61,7 +71,7 @@ export const cancelIssue = capability(
 export const retryIssue = capability(
   { id, notes: optionalWords, agent: filled.optional(), reset: flag.optional(), version },
   (hive, { id, notes, agent, reset, version }) =>
-    apply(hive, id, { kind: 'retry', text: notes, agent: known(hive, agent), reset }, { version }),
+    goOn(hive, id, { kind: 'retry', text: notes, agent: known(hive, agent), reset }, { version }),
 );
 
 export const tell = capability({ id, text: words, version }, (hive, { id, text, version }) =>

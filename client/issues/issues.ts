@@ -85,8 +85,14 @@ export const searchIssues = capability({ query }, ({ ledger }, filter) =>
   filter.query.trim() ? listing.listIssues(ledger, filter).map(({ id }) => id) : [],
 );
 
-export const showIssue = capability({ id }, (hive, { id }) => {
+/** Takes in the reverts that people have made themselves, also while no worker does. */
+export async function lookForReverts(hive: Hive): Promise<void> {
+  await (await import('../../activities/issues/reverts.js')).noticeReverts(hive.context(), hive.ledger);
+}
+
+export const showIssue = capability({ id }, async (hive, { id }) => {
   const { ledger, location } = hive;
+  if (issues.getIssue(ledger, id).commit) await lookForReverts(hive);
   const issue = issues.getIssue(ledger, id);
   const json = issueJson(ledger, issue);
   const attempts = listAttempts(ledger, issue.id).map(
@@ -106,6 +112,7 @@ export const showIssue = capability({ id }, (hive, { id }) => {
   return {
     ...json,
     stage: issue.stage,
+    taken: issue.progress.taken !== undefined,
     version: versionOf(issue),
     reason: issue.reason,
     waiting_for: waitingFor(hive.context(), ledger, issue, runningWorker(location) !== undefined),

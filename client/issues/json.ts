@@ -44,6 +44,7 @@ export function issueJson(ledger: Ledger, issue: Issue) {
     ...{ tags, domain, paused, commit },
     target_branch: line.find((one) => one.target_branch)?.target_branch ?? null,
     files: issue.files,
+    reverted_by: issue.progress.revertedBy ?? null,
     source: issue.source,
     attachments: issue.attachments,
     pull_request: pullRequest ? pullRequestJson(pullRequest) : null,

@@ -1,7 +1,7 @@
 // Finished work that has yet to land.
 import { InputError } from '../../domain/errors.js';
-import { flag, text } from '../../domain/fields.js';
-import { isOnForge, type Issue, type IssueState } from '../../domain/issues/issue.js';
+import { flag } from '../../domain/fields.js';
+import { isOnForge, ownsPullRequest, type Issue, type IssueState } from '../../domain/issues/issue.js';
 import { whyWaiting } from '../../domain/issues/waiting.js';
 import { pullRequestJson } from '../../domain/pull-requests/pull-request.js';
 import { isoTime } from '../../domain/time.js';
@@ -10,9 +10,8 @@ import { hiveState, issueState } from '../../ledger/issues/state.js';
 import { reviewsOf, type Review } from '../../ledger/landing/reviews.js';
 import { capability, issueId as id } from '../capability.js';
 import type { Hive } from '../hive.js';
+import { landedChanges, onePath, pullRequestChange, readDiffs } from '../issues/changes.js';
 import { issueJson } from '../issues/json.js';
-
-const DIFF_CHARACTERS = 2_000_000;
 
 const held = ({ ledger }: Hive, issue: Issue) => ({ ...issueJson(ledger, issue), reason: issue.reason });
 
@@ -22,12 +21,20 @@ export const listReviews = capability({}, (hive) =>
   issuesAt(hive.ledger, ['review']).map((issue) => held(hive, issue)),
 );
 
+/** Newest first. Work that is all in its pull request has no commit of its own. */
+async function finishedWork(hive: Hive, issue: IssueState) {
+  if (issue.commit) return landedChanges(hive, [issue]);
+  if (issue.progress.work) return [issue.progress.work];
+  return ownsPullRequest(issue) ? [await pullRequestChange(hive, issue)] : [];
+}
+
 /** The issue's latest finished work, or one `path` of it, or what changed since it was last sent back. A report has no diff. */
 export const reviewIssue = capability(
-  { id, path: text.refine(Boolean, 'must not be empty').optional(), since_review: flag.optional() },
+  { id, path: onePath, since_review: flag.optional() },
   async (hive, { id, path, since_review }) => {
-    const issue = getIssue(hive.ledger, id);
-    const work = issue.commit ? { commit: issue.commit, base: `${issue.commit}^` } : issue.progress.work;
+    const issue = issueState(hive.ledger, getIssue(hive.ledger, id));
+    const changes = await finishedWork(hive, issue);
+    const [work] = changes;
     if (!work && !issue.summary)
       throw new InputError(`${issue.id} is ${issue.status}, and has no finished work to review.`);
     const reviews = reviewsOf(hive.ledger, issue.id);
@@ -35,16 +42,11 @@ export const reviewIssue = capability(
     if (since_review && !reviewed)
       throw new InputError(`No commit of ${issue.id} has been sent back. Leave out --since-review.`);
 
-    const { readChanges } = await import('../../system/git/diff.js');
-    const range = work && { base: since_review ? reviewed!.commit : work.base, commit: work.commit };
-    const { diff = '', omitted = [] } = range ? await readChanges(hive.location, range, DIFF_CHARACTERS, path) : {};
+    const shown = work && since_review ? [{ base: reviewed!.commit, commit: work.commit }] : changes;
     return {
       ...held(hive, issue),
       work_commit: work?.commit ?? null,
-      diff,
-      diff_truncated: omitted.length > 0,
-      /** The files that `diff` lacks, or has only the start of. */
-      omitted_files: omitted,
+      ...(await readDiffs(hive, shown, path)),
       reviews: reviews.map(reviewJson),
     };
   },

@@ -15,6 +15,8 @@ export interface Abilities {
   needsBubblewrap?: boolean;
   /** It answers `--version` without setting to work. */
   tellsVersion: boolean;
+  /** The argument before a session's id, with which a person opens that conversation in its terminal UI. */
+  resumesWith?: string;
   /** The oldest release that was found to work. */
   leastVersion?: string;
   /** Arguments with which it fails unless it is logged in, and what to do then. */
@@ -28,12 +30,13 @@ export const abilities: Record<BackendName, Abilities> = {
     ...vendor,
     hasSandbox: true,
     needsBubblewrap: true,
+    resumesWith: '--resume',
     tellsVersion: true,
     leastVersion: '2.1.358',
     login: { check: ['auth', 'status'], problem: 'Claude Code is not logged in. Run `claude auth login`.' },
   },
   // Codex says that it is not logged in even where a key in the environment works, so that is not asked.
-  codex: { ...vendor, hasSandbox: true, tellsVersion: true, leastVersion: '0.150.0' },
+  codex: { ...vendor, hasSandbox: true, tellsVersion: true, resumesWith: 'resume', leastVersion: '0.150.0' },
   acp: { ...vendor, hasSandbox: false, tellsVersion: false },
   command: {
     countsUsage: false,

@@ -15,6 +15,7 @@ const groups = [
   async () => (await import('./commands/running.js')).runningCommands,
   async () => (await import('./commands/steering.js')).steeringCommands,
   async () => (await import('./commands/follow-ups.js')).followUpCommands,
+  async () => (await import('./commands/undo.js')).undoCommands,
   async () => (await import('./commands/records.js')).recordCommands,
   async () => (await import('./commands/queen.js')).queenCommands,
   async () => (await import('./commands/swarms.js')).swarmCommands,

@@ -5,11 +5,14 @@ import * as notes from '../../client/agents/notes.js';
 import type { AnyCapability } from '../../client/capability.js';
 import { digest } from '../../client/digest.js';
 import type { Hive } from '../../client/hive.js';
+import { diffIssue, issuePath } from '../../client/issues/changes.js';
 import * as control from '../../client/issues/control.js';
 import { importFile } from '../../client/issues/importing.js';
 import { intake } from '../../client/issues/intake.js';
 import * as issues from '../../client/issues/issues.js';
 import { several } from '../../client/issues/several.js';
+import { takeIssue } from '../../client/issues/take.js';
+import { followUpIssue, reopenIssue, revertIssue } from '../../client/issues/undo.js';
 import { listMerges, listReviews, reviewIssue } from '../../client/landing/review.js';
 import { start, stop } from '../../client/lifecycle.js';
 import { listEvents, listMessages, readOutput } from '../../client/logs.js';
@@ -90,11 +93,26 @@ export const tools = {
     several(control.retryIssue),
     'Gives an escalated, blocked or held issue a new ladder. `notes` reach its agent; `reset` starts in a clean worktree.',
   ),
-  issue_tell: acts(several(control.tell), "Steers an issue's running agent, or answers its question."),
+  issue_tell: acts(
+    several(control.tell),
+    "Steers an issue's running agent, or answers its question. Finished work goes back to its agent.",
+  ),
   issue_override: acts(
     several(control.overrideIssue),
     `Switches an issue's agent, escalates it, merges its worktree as it stands, or sets its priority \`to\`. ${ONLY_IF_ASKED}`,
   ),
+  issue_revert: acts(
+    revertIssue,
+    `Files an issue that undoes a landed issue or epic, and names the \`landed_dependents\`, which stay. \`dry_run\` files nothing. ${ONLY_IF_ASKED}`,
+  ),
+  issue_followup: acts(followUpIssue, 'Files `text` as a new issue that carries the context of the issue `id`.'),
+  issue_reopen: acts(reopenIssue, `Goes on with a canceled issue or epic, from its kept work. ${ONLY_IF_ASKED}`),
+  issue_take: acts(
+    takeIssue,
+    `Pauses an issue, and gives the \`path\` of its worktree to edit. \`resume\` gives it back. ${ONLY_IF_ASKED}`,
+  ),
+  issue_diff: reads(diffIssue, "An issue's changes at any stage. `path` gives those of one file or folder."),
+  issue_path: reads(issuePath, "The path of an issue's worktree. Take the issue before you change anything there."),
   review_list: reads(listReviews, 'The finished work that is held for review.'),
   review_show: reads(
     reviewIssue,
@@ -130,7 +148,7 @@ export const tools = {
   start: acts(start, 'Starts the hive in the background, so that agents work on the ready issues. Safe to repeat.'),
   stop: acts(stop, 'Stops the agents and the worker, and keeps all work. `drain` lets running agents finish.'),
   pause: acts(several(control.pause), 'Pauses one issue, or without `id` the project.'),
-  resume: acts(several(control.resume), 'Resumes one issue, or without `id` the project.'),
+  resume: acts(several(control.resume), 'Resumes one issue, or without `id` the project. `notes` reach its agent.'),
   status: reads(status, 'What runs, what landed, what waits for a person (`attention`), and what it cost.'),
   digest: acts(
     digest,

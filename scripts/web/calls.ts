@@ -3,12 +3,16 @@ import { readBatchOutput, timeline } from '../../client/agents/timeline.js';
 import { changeStamp } from '../../client/changes.js';
 import * as hive from '../../client/index.js';
 import { searchIssues } from '../../client/issues/issues.js';
+import { diffIssue } from '../../client/issues/changes.js';
+import { takeIssue } from '../../client/issues/take.js';
+import { followUpIssue, reopenIssue, revertIssue } from '../../client/issues/undo.js';
 import { lastReport, listNeeds, showCase } from '../../client/issues/needs.js';
 import { readSwarmLog } from '../../client/swarms/log.js';
 
 /** By GET, so none of these may change anything. */
 export const reads = {
   changeStamp,
+  diffIssue,
   issueGraph: hive.issueGraph,
   lastReport,
   listEvents: hive.listEvents,
@@ -41,17 +45,21 @@ export const actions = {
   directFlock: hive.directFlock,
   finalizeIssue: hive.finalizeIssue,
   importText: hive.importText,
+  followUpIssue,
   makePlan: hive.makePlan,
   markDigestRead: hive.markDigestRead,
   pause: hive.pause,
   rejectIssue: hive.rejectIssue,
   rejectPlan: hive.rejectPlan,
   removeDependency: hive.removeDependency,
+  reopenIssue,
   report: hive.report,
   resume: hive.resume,
   retryIssue: hive.retryIssue,
   retryPlan: hive.retryPlan,
+  revertIssue,
   start: hive.start,
+  takeIssue,
   tell: hive.tell,
   uploadAttachment: hive.uploadAttachment,
   updateIssue: hive.updateIssue,

@@ -1,5 +1,5 @@
 // Turns whatever an agent left in its worktree into git objects, without the files that are not part of the work.
-import { createHash } from 'node:crypto';
+import { createHash, randomUUID } from 'node:crypto';
 import { copyFileSync, existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { ATTACHMENTS_FOLDER } from '../../domain/issues/attachments.js';
@@ -150,11 +150,21 @@ export async function stage(location: ProjectLocation, worktree: Worktree, base:
 
 /** One commit of the worktree as it stands. It leaves the index and the branch alone, so an agent may be at work. */
 async function commitFiles(location: ProjectLocation, worktree: Worktree, parent: string, mayLeak: boolean) {
-  const { path } = worktree;
-  const [index, copy] = [join(adminDir(worktree), 'index'), join(adminDir(worktree), 'hive-index')];
-  for (const stale of [copy, `${copy}.lock`]) rmSync(stale, { force: true });
+  // A person's `hive diff` may be doing the same.
+  const [index, copy] = [join(adminDir(worktree), 'index'), join(adminDir(worktree), `hive-index-${randomUUID()}`)];
   if (existsSync(index)) copyFileSync(index, copy);
-  const options = { env: { GIT_INDEX_FILE: copy } };
+  const committing = commitIndex(location, worktree, parent, mayLeak, { env: { GIT_INDEX_FILE: copy } });
+  return committing.finally(() => rmSync(copy, { force: true }));
+}
+
+async function commitIndex(
+  location: ProjectLocation,
+  worktree: Worktree,
+  parent: string,
+  mayLeak: boolean,
+  options: GitOptions,
+) {
+  const { path } = worktree;
   const { files, leaks } = await stage(location, worktree, parent, options);
   if (files.length === 0) return parent;
   if (!mayLeak && leaks.length > 0) {

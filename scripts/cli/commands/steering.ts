@@ -51,8 +51,10 @@ export function steeringCommands(program: Command): void {
   });
   define(program, {
     usage: 'resume [id...]',
-    summary: 'Go on after a pause. For the project, also try again whatever was held up',
-    example: 'hive resume',
+    summary:
+      'Go on after a pause, or give back a worktree that you took. For the project, also try again whatever was held up',
+    example: 'hive resume h-k3x9q --notes "I wrote the parser. Add its tests."',
+    flags: { '--notes <text>': "for the issue's agent" },
     run: several(control.resume),
     print: each(pausedText),
   });
@@ -85,7 +87,7 @@ export function steeringCommands(program: Command): void {
   });
   define(program, {
     usage: 'tell <id> <text>',
-    summary: 'Steer a running agent, or answer a blocked one',
+    summary: 'Steer a running agent, answer a blocked one, or send finished work back to its agent',
     example: 'hive tell h-k3x9q "Use the existing date helper."',
     run: several(control.tell),
     print: each(issueLine),

@@ -41,7 +41,7 @@ function attemptText(
   );
 }
 
-const coloured = (diff: string) =>
+export const coloured = (diff: string) =>
   diff.replace(/^[+-].*/gm, (line) => paint(line.startsWith('+') ? 'green' : 'red', line));
 
 /** Only the last has its output, since a bisection prints the same one many times. */
@@ -78,6 +78,7 @@ export function issuePage(issue: Shown): string {
     Domain: issue.domain.join(', '),
     Deadline: issue.deadline,
     Commit: issue.commit,
+    'Reverted by': issue.reverted_by,
     Worktree: issue.worktree,
     Spent: spendText(issue),
     Temporal: issue.temporal_url,

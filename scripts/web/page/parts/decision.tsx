@@ -30,7 +30,7 @@ function Cancel({ issue }: { issue: Case }) {
   async function cancel() {
     const { canceled, freed } = await act('cancelIssue', { id, dry_run: true });
     const question = [
-      `Cancel ${listSome(canceled)}? It cannot be opened again.`,
+      `Cancel ${listSome(canceled)}? Its work is kept.`,
       freed.length > 0 && `That frees ${listSome(freed)} to start without it.`,
     ];
     if (!confirm(question.filter(Boolean).join('\n'))) return undefined;
@@ -85,6 +85,8 @@ function replyTo(issue: Case) {
   const told = ({ working }: Partial<Case>) =>
     working ? `Sent to the agent of ${id}.` : `Kept for ${id}, which no agent is working on.`;
   const tell = (text: string) => act('tell', { id, version, text }).then(() => confirmed(issue, told));
+  const giveBack = (notes: string) => act('resume', { id, notes }).then(() => decided(issue, 'given back'));
+  if (issue.taken) return { label: 'Notes for its agent', button: 'Give back', optional: true, send: giveBack };
   if (status === 'escalated')
     return { label: 'Notes for the next attempt', button: 'Retry', optional: true, send: retry };
   if (status === 'blocked') return { label: 'Your answer', button: 'Answer', send: answer };
@@ -94,7 +96,7 @@ function replyTo(issue: Case) {
 export function Decision({ issue }: { issue: Case }) {
   const { stage, status, type, paused } = issue;
   const verdict = useVerdict(issue);
-  const isReview = stage === 'review';
+  const isReview = stage === 'review' && !issue.taken;
   const reply = isReview ? verdict.reply : replyTo(issue);
   // Approve may have come to where Pause was.
   const [isFresh, isDisarmed] = [useIsFresh(reply.label), useContext(Disarmed)];
@@ -106,7 +108,7 @@ export function Decision({ issue }: { issue: Case }) {
           Approve
         </ActionButton>
       ) : (
-        (paused || !['escalated', 'blocked'].includes(status)) && <Pause issue={issue} />
+        !issue.taken && (paused || !['escalated', 'blocked'].includes(status)) && <Pause issue={issue} />
       )}
       <Cancel issue={issue} />
     </>

@@ -10,6 +10,7 @@ import { Diff, Reviews } from '../parts/diff.js';
 import { Blockers, EditButton, EditForm } from '../parts/editing.js';
 import { PullRequestLink, PullRequestOf } from '../parts/pull-requests.js';
 import { Mends, RedRuns } from '../parts/setbacks.js';
+import { Afterwards, WorkSoFar } from '../parts/undo.js';
 import { decisions, keyOfShown } from '../steady.js';
 import { useDraft } from '../store.js';
 import { priorityText, spendText, statusLooks } from '../words.js';
@@ -62,6 +63,13 @@ function Facts(issue: Case) {
     Deadline: issue.deadline && new Date(issue.deadline).toLocaleString(),
     Commit: issue.commit && <code>{issue.commit.slice(0, 8)}</code>,
     'Pull request': issue.pull_request && <PullRequestLink {...issue.pull_request} />,
+    'Reverted by':
+      issue.reverted_by &&
+      (issue.reverted_by.includes('-') ? (
+        <IssueLink id={issue.reverted_by} />
+      ) : (
+        <code>{issue.reverted_by.slice(0, 8)}</code>
+      )),
     Filed: <Ago time={issue.created_at} />,
     Run: run,
   };
@@ -148,6 +156,8 @@ function Body({ live }: { live: Case }) {
               {issue.work_commit && <Diff issue={issue} />}
             </Panel>
           )}
+          {!issue.commit && <WorkSoFar issue={live} />}
+          {hasEnded(status) && <Afterwards issue={issue} />}
           {issue.mends.length > 0 && <Mends issue={issue} />}
           {issue.red_runs.length > 0 && <RedRuns {...issue} />}
           {issue.children.length > 0 && <Children issue={issue} />}
