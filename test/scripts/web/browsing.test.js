@@ -10,6 +10,12 @@ browserTest('an issue is filed once despite a lost reply, found by keyboard, edi
   await page.keyboard.press('n');
   await page.locator('input:focus').waitFor();
   await page.keyboard.type('Oil the hinges');
+  await page.locator('input:focus').evaluate((input) => {
+    const clipboardData = new globalThis.DataTransfer();
+    clipboardData.items.add(new File([new Uint8Array(3 * 1024 * 1024)], 'hinge.png', { type: 'image/png' }));
+    input.dispatchEvent(new globalThis.ClipboardEvent('paste', { clipboardData, bubbles: true }));
+  });
+  await sees(page, 'hinge.png (3 MB)');
   await page.getByLabel('Add a blocker').fill('BUY');
   await page.getByRole('button', { name: 'Buy oil' }).waitFor();
   await page.keyboard.press('Enter');
@@ -19,7 +25,7 @@ browserTest('an issue is filed once despite a lost reply, found by keyboard, edi
   await page.keyboard.press('Control+Enter');
   await sees(page, `It depends on ${oil}`);
   const filed = (await shop.call('listIssues')).slice(2);
-  expect(filed).toMatchObject([{ title: 'Oil the hinges', depends_on: [oil] }]);
+  expect(filed).toMatchObject([{ title: 'Oil the hinges', depends_on: [oil], attachments: [{ name: 'hinge.png' }] }]);
   const [{ id }] = filed;
 
   const words = page.getByLabel('Tell its agent something');
