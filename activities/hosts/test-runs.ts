@@ -1,0 +1,43 @@
+// Test runs on a host. The commit travels through the git remote, and the result through Temporal.
+import { createHash } from 'node:crypto';
+import { checkpointRef } from '../../domain/agents/hosts.js';
+import type { Trial } from '../../domain/landing/train.js';
+import type { Settings } from '../../domain/settings.js';
+import { fetchRefs, talkToRemote } from '../../system/git/remote.js';
+import { runTests, type TestRun } from '../../system/git/test-run.js';
+import { lowProjectDisk } from '../../system/machine.js';
+import type { ProjectContext } from '../../system/project.js';
+import { withHeartbeat } from '../heartbeat.js';
+
+/** It goes into a workflow's history. */
+const OUTPUT_CHARACTERS = 8000;
+
+/** A host runs the commands of its own settings, so its result counts only if they are the home's too. */
+export const gateOf = ({ test_command, setup_command }: Settings) =>
+  createHash('sha256').update(JSON.stringify([test_command, setup_command])).digest('hex').slice(0, 16);
+
+/** One ref a slot, which each run takes over, so that none is left to clear up. */
+const refOf = ({ project }: ProjectContext, { slot }: Trial) => checkpointRef(project, `tests/${slot}`);
+
+/** At home. False if the remote did not take it. */
+export async function shareCommit(context: ProjectContext, trial: Trial): Promise<boolean> {
+  const refspec = `+${trial.commit}:${refOf(context, trial)}`;
+  return (await talkToRemote(context, 'push', ['--quiet', '--no-follow-tags'], [refspec])).passed;
+}
+
+export type HostTestRun = TestRun & { gate: string };
+
+export function hostTestActivities(context: ProjectContext, shutdown: AbortSignal, say: (text: string) => void) {
+  return {
+    /** Whatever keeps it from a verdict is thrown, and the home then makes the run itself. */
+    testOnHost: (trial: Trial): Promise<HostTestRun> =>
+      withHeartbeat(async ({ cancellationSignal }) => {
+        await fetchRefs(context, [refOf(context, trial)]);
+        const { failure, durationMs } = await runTests(context, trial, AbortSignal.any([cancellationSignal, shutdown]));
+        const full = failure && lowProjectDisk(context);
+        if (full) throw new Error(full.reason);
+        say(`The tests ${failure ? 'failed' : 'passed'} on ${trial.commit.slice(0, 8)}.`);
+        return { failure: failure?.slice(-OUTPUT_CHARACTERS), durationMs, gate: gateOf(context.settings) };
+      }),
+  };
+}
