@@ -3,6 +3,7 @@ import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'nod
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import Database from 'libsql';
+import { forgeProject } from '../support/forge-project.js';
 import { homeProject, Host } from '../support/hosts.js';
 import { project, until } from '../support/project.js';
 import { signalUntilContinued, temporalOf } from '../support/temporal.js';
@@ -72,6 +73,24 @@ async function workOnHost() {
   return home;
 }
 
+/** A ticket becomes a pull request, which is revised once and merged. */
+async function workOnForge() {
+  const settings = { intake_label: 'hive', auto_merge: true, forge_poll_interval: '2s' };
+  const { shop, forge, waits, replied } = await forgeProject({ kind: 'github', settings });
+  await forge.openTicket({ title: 'Hang the door', labels: ['hive'] });
+  await shop.hive('start');
+  const { id } = await until(async () => (await shop.hive('list'))[0]);
+  const { number, head } = await waits(id, 'more approval');
+  await forge.requestChanges(number, 'Why this way round?');
+  await replied(number, 1);
+  await Promise.all([forge.check(head), forge.approve(number)]);
+  await shop.reaches(id, 'finalized');
+  await shop.run();
+  const { watcher, intake, issue, refinery } = await firstWorkflows(shop);
+  await shop.hive('stop');
+  return { watcher, intake, 'issue-pull-request': issue, 'refinery-pull-request': refinery };
+}
+
 /** The first workflow of each type. */
 async function firstWorkflows(shop) {
   const [client, { project: name }] = await Promise.all([temporalOf(shop), shop.call('status')]);
@@ -83,12 +102,12 @@ async function firstWorkflows(shop) {
   return handles;
 }
 
-async function histories(shop, issues, home) {
+async function histories(shop, issues, home, onForge) {
   const { issue, dispatch, ...others } = await firstWorkflows(shop);
   const { host, introduction } = await firstWorkflows(home);
   const latest = (workflowId) => dispatch.client.getHandle(workflowId);
   await signalUntilContinued(latest(dispatch.workflowId));
-  const handles = { ...others, host, introduction, issue, dispatch, 'dispatch-continued': latest(dispatch.workflowId) };
+  const handles = { ...others, ...onForge, host, introduction, issue, dispatch, 'dispatch-continued': latest(dispatch.workflowId) };
   for (const [kind, id] of Object.entries(issues)) handles[`issue-${kind}`] = latest((await shop.show(id)).workflow_id);
 
   const files = {};
@@ -97,7 +116,7 @@ async function histories(shop, issues, home) {
 }
 
 function ledger(shop) {
-  const copy = join(shop.stage, 'copy.db');
+  const copy = join(shop.dir, 'copy.db');
   const database = new Database(join(shop.env.HIVE_HOME, 'ledger.db'));
   database.exec(`UPDATE projects SET path = '/shop'; VACUUM INTO '${copy}'; UPDATE projects SET path = '${shop.root}'`);
   database.close();
@@ -106,7 +125,7 @@ function ledger(shop) {
 
 test(`the fixtures of ${version} are recorded`, async () => {
   const shop = openShop();
-  const files = await histories(shop, ...(await Promise.all([work(shop), workOnHost()])));
+  const files = await histories(shop, ...(await Promise.all([work(shop), workOnHost(), workOnForge()])));
   await shop.hive('stop');
   await shop.hive('note', 'The shed faces north.');
   await shop.create('', { title: 'Sweep up' });
