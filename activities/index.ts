@@ -8,6 +8,7 @@ import type { agentActivities } from './agents/index.js';
 import { repairDrift } from './drift.js';
 import { mayUseRemote } from './heartbeat.js';
 import { hostActivities } from './hosts/index.js';
+import type { hostTestActivities } from './hosts/test-runs.js';
 import { dispatchActivities } from './issues/dispatch.js';
 import { issueActivities } from './issues/issue.js';
 import { signalActivities } from './issues/signals.js';
@@ -54,4 +55,5 @@ type AsWorkflowsSee<Activities> = {
 };
 
 export type HomeActivities = AsWorkflowsSee<ReturnType<typeof homeActivities>>;
+export type HostTestActivities = ReturnType<typeof hostTestActivities>;
 export type AgentActivities = ReturnType<typeof agentActivities>;

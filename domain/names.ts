@@ -21,6 +21,7 @@ export function parseWorkflowId(workflow: string): Subject & { type: WorkflowTyp
 export const homeQueue = (project: string) => `hive/${project}`;
 export const agentQueue = (project: string) => `hive/${project}/agents`;
 export const hostQueue = (project: string, host: string) => `hive/${project}/agents/${host}`;
+export const hostTestQueue = (project: string, host: string) => `hive/${project}/tests/${host}`;
 
 /**
  * A workflow task that dies with its worker is given out again only after its timeout, so that bounds recovery. It must

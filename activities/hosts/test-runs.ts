@@ -14,7 +14,10 @@ const OUTPUT_CHARACTERS = 8000;
 
 /** A host runs the commands of its own settings, so its result counts only if they are the home's too. */
 export const gateOf = ({ test_command, setup_command }: Settings) =>
-  createHash('sha256').update(JSON.stringify([test_command, setup_command])).digest('hex').slice(0, 16);
+  createHash('sha256')
+    .update(JSON.stringify([test_command, setup_command]))
+    .digest('hex')
+    .slice(0, 16);
 
 /** One ref a slot, which each run takes over, so that none is left to clear up. */
 const refOf = ({ project }: ProjectContext, { slot }: Trial) => checkpointRef(project, `tests/${slot}`);

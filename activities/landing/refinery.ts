@@ -1,9 +1,11 @@
 // What the workflow `refinery` asks of the ledger and of git.
+import { testSlots } from '../../domain/agents/hosts.js';
 import { branchHoldKey } from '../../domain/holds.js';
 import { baseOf, type Claim } from '../../domain/issues/issue.js';
 import { whyHiveWaits, whyRefineryWaits } from '../../domain/issues/waiting.js';
 import { flakiness, redsToBlame } from '../../domain/landing/flakiness.js';
 import type { Survey, TargetMove, Train, Trial, Verdict } from '../../domain/landing/train.js';
+import { usableHosts } from '../../ledger/agents/hosts.js';
 import { record } from '../../ledger/events.js';
 import { activeHold, holdFor, liftHold, listHolds } from '../../ledger/holds.js';
 import { getIssue } from '../../ledger/issues/issues.js';
@@ -16,10 +18,11 @@ import { once } from '../../ledger/once.js';
 import { exclusively } from '../../system/locks.js';
 import { machineProblem } from '../../system/machine.js';
 import { mayUseRemote, withHeartbeat } from '../heartbeat.js';
+import { gateOf, shareCommit, type HostTestRun } from '../hosts/test-runs.js';
 import type { Services } from '../services.js';
 import { landTrain, recoverLanding } from './land.js';
 import { growTrain, queuedFor, stackTrains } from './trains.js';
-import { greenMark, noteGreen, noteRed, testCommit } from './verdicts.js';
+import { greenMark, noteGreen, noteRed, recordRun, testCommit } from './verdicts.js';
 
 const IDLE: Survey = { kind: 'idle', watch: false };
 
@@ -99,6 +102,7 @@ export function refineryActivities(services: Services) {
       ...(await surveyAll(only)),
       heartbeatMs: settings.heartbeat_timeout,
       policy: { runs: settings.max_test_runs, redsToBlame: redsToBlame(flakiness(recentTestResults(ledger)).rate) },
+      hosts: testSlots(settings.max_test_runs, gateOf(settings), usableHosts(ledger)),
     })),
 
     growTrain: mayUseRemote(
@@ -115,6 +119,12 @@ export function refineryActivities(services: Services) {
       settings.test_command
         ? withHeartbeat(({ cancellationSignal }) => testCommit(services, trial, cancellationSignal))
         : { kind: 'held' },
+
+    shareCommit: (trial: Trial): Promise<boolean> => withHeartbeat(() => shareCommit(context, trial)),
+
+    /** Nothing if either machine was restarted with other commands since the slots were dealt. */
+    recordHostRun: (trial: Trial, run: HostTestRun): Verdict | undefined =>
+      run.gate === gateOf(settings) ? recordRun(services, trial, run) : undefined,
 
     landTrain: mayUseRemote(
       usesRemote,

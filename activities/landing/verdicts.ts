@@ -6,7 +6,7 @@ import { evidenceText, record } from '../../ledger/events.js';
 import { holdFor, liftExpiredHold, liftHold, placeHold } from '../../ledger/holds.js';
 import { branches } from '../../ledger/landing/branches.js';
 import { wake } from '../../ledger/outbox.js';
-import { LostCommit } from '../../system/git/test-run.js';
+import { LostCommit, type TestRun } from '../../system/git/test-run.js';
 import { lowProjectDisk, machineProblem } from '../../system/machine.js';
 import type { ProjectContext } from '../../system/project.js';
 import type { Services } from '../services.js';
@@ -19,23 +19,19 @@ export function greenMark({ settings }: ProjectContext, commit: string): string 
   return createHash('sha256').update(`${commit} ${settings.test_command}`).digest('hex');
 }
 
-async function runTrial(
-  { context, ledger, repository }: Services,
-  trial: Trial,
-  signal: AbortSignal,
-): Promise<Verdict> {
-  const { branch = context.target, commit, issues } = trial;
-  const { failure, durationMs } = await repository.test(trial, signal);
-  liftExpiredHold(ledger, branchHoldKey('set-up', branch, context.target));
-  const tested = {
-    commit,
-    command: greenMark(context, '').slice(0, 8),
-    passed: !failure,
-    issues,
-    duration_ms: durationMs,
-  };
+export function recordRun({ context, ledger }: Services, trial: Trial, { failure, durationMs }: TestRun): Verdict {
+  const { commit, issues } = trial;
+  const command = greenMark(context, '').slice(0, 8);
+  const tested = { commit, command, passed: !failure, issues, duration_ms: durationMs };
   const evidence = record(ledger, 'tested', tested, { detail: failure });
   return failure ? { kind: 'red', evidence } : { kind: 'green', mark: greenMark(context, commit) };
+}
+
+async function runTrial(services: Services, trial: Trial, signal: AbortSignal): Promise<Verdict> {
+  const { context, ledger, repository } = services;
+  const run = await repository.test(trial, signal);
+  liftExpiredHold(ledger, branchHoldKey('set-up', trial.branch ?? context.target, context.target));
+  return recordRun(services, trial, run);
 }
 
 export async function testCommit(services: Services, trial: Trial, signal: AbortSignal): Promise<Verdict> {

@@ -33,6 +33,8 @@ export interface Offer {
   max_agents: number;
   /** Those of its own team that it can run. */
   agents: string[];
+  /** The test runs that it can take at once, and what stands for its test and set-up commands. */
+  tests?: { runs: number; gate: string };
 }
 
 export interface Host extends Offer {
@@ -60,6 +62,13 @@ export function afterOffer(before: Host | undefined, offer: Offer, patienceMs: n
 export function rested(host: Host, wait: Wait, firstDelayMs: number, now: number): Host {
   const strikes = (host.strikes ?? 0) + 1;
   return { ...host, strikes, rest: { ...wait, until: wait.until ?? now + growingDelay(strikes, firstDelayMs) } };
+}
+
+/** For each of `runs` slots, the host that takes its test runs, or null for the home. The machines take turns. */
+export function testSlots(runs: number, gate: string, hosts: Host[]): (string | null)[] {
+  const ableIn = (turn: number) => hosts.filter(({ tests }) => tests?.gate === gate && tests.runs > turn);
+  const turns = Array.from({ length: runs }, (_, turn) => [null, ...ableIn(turn).map(({ id }) => id)]);
+  return turns.flat().slice(0, runs);
 }
 
 /** A backend that is out at home holds nothing up while a host, with logins of its own, has the agent. */

@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { criticalPath, findCycle, strategyOf, waves } from '../../domain/issues/graph.js';
+import { chainsBehind, criticalPath, findCycle, strategyOf, waves } from '../../domain/issues/graph.js';
 import { holds } from '../support/property.js';
 
 /** `c:ab` is a node c that depends on a and b. */
@@ -41,4 +41,10 @@ test.each([
 
 test('the critical path is the heaviest, not the longest', () => {
   expect(criticalPath(graph('a b:a c d:bc'), ({ id }) => (id === 'c' ? 5 : 1))).toEqual(['c', 'd']);
+});
+
+test('the chain behind an issue is the longest that waits for it, through epics too, and counts no epic', () => {
+  const inEpic = (parent, text) => graph(text).map((node) => ({ ...node, parent }));
+  const nodes = [...graph('a b:a c:ab e:a z:e'), ...inEpic('e', 'x y:x')];
+  expect(Object.fromEntries(chainsBehind(nodes))).toEqual({ a: 3, b: 1, c: 0, e: 1, x: 2, y: 1, z: 0 });
 });

@@ -107,7 +107,15 @@ async function histories(shop, issues, home, onForge) {
   const { host, introduction } = await firstWorkflows(home);
   const latest = (workflowId) => dispatch.client.getHandle(workflowId);
   await signalUntilContinued(latest(dispatch.workflowId));
-  const handles = { ...others, ...onForge, host, introduction, issue, dispatch, 'dispatch-continued': latest(dispatch.workflowId) };
+  const handles = {
+    ...others,
+    ...onForge,
+    host,
+    introduction,
+    issue,
+    dispatch,
+    'dispatch-continued': latest(dispatch.workflowId),
+  };
   for (const [kind, id] of Object.entries(issues)) handles[`issue-${kind}`] = latest((await shop.show(id)).workflow_id);
 
   const files = {};

@@ -10,7 +10,10 @@ import { land, runTrain, type Testing } from './train.js';
 
 const RESTACKS_BEFORE_NOTICE = 3;
 
-async function surveyQueue(only?: string): Promise<Survey & { heartbeatMs: number; policy?: TestPolicy }> {
+/** Histories of 0.1.0 have neither `policy` nor `hosts`. */
+type Surveyed = Survey & { heartbeatMs: number; policy?: TestPolicy; hosts?: (string | null)[] };
+
+async function surveyQueue(only?: string): Promise<Surveyed> {
   const survey = await gitStep((activities) => activities.surveyQueue(only));
   // In histories of 0.1.0 a train's commits are called `cars`.
   return 'cars' in survey ? Object.assign(survey, { commits: survey.cars }) : survey;
@@ -55,7 +58,8 @@ export async function refinery(subject: Subject): Promise<void> {
     const woken = wakeSignal.listen();
     const queue = { wakeSignal, heard: wakeSignal.received };
     const survey = await surveyQueue();
-    const testing = { test: tester(survey.heartbeatMs), policy: survey.policy ?? ONE_AT_A_TIME, queue };
+    const test = tester(subject.project, survey.heartbeatMs, survey.hosts);
+    const testing = { test, policy: survey.policy ?? ONE_AT_A_TIME, queue };
     state.doing = survey.kind;
     state.cars = 'commits' in survey ? survey.commits.map(({ id }) => id) : [];
     state.idleLooks = survey.kind === 'idle' ? state.idleLooks + 1 : 0;

@@ -1,14 +1,37 @@
 // The refinery's test runs that are under way.
-import { CancellationScope, condition, setCurrentDetails } from '@temporalio/workflow';
-import { commitAt, type Train, type Verdict } from '../../domain/landing/train.js';
+import {
+  CancellationScope,
+  condition,
+  isCancellation,
+  setCurrentDetails,
+  type ActivityOptions,
+} from '@temporalio/workflow';
+import type { HostTestActivities } from '../../activities/index.js';
+import { commitAt, type Train, type Trial, type Verdict } from '../../domain/landing/train.js';
+import { hostTestQueue } from '../../domain/names.js';
 import { listSome } from '../../domain/text.js';
-import { longRunning } from '../activities.js';
+import { local, longRunning } from '../activities.js';
 
 /** Tests the commit at a position of a train, by default its top. */
 export type Test = (train: Train, position?: number) => Promise<Verdict>;
 
-/** Each run takes the lowest slot that is free, and with it that slot's worktree. */
-export function tester(heartbeatTimeout: number): Test {
+/** Nothing if the host gave no verdict, for whatever reason. */
+async function testOnHost(taskQueue: string, trial: Trial, options: ActivityOptions): Promise<Verdict | undefined> {
+  if (!(await longRunning({ summary: 'push it for a host' }).shareCommit(trial))) return undefined;
+  const once = { taskQueue, retry: { maximumAttempts: 1 }, scheduleToStartTimeout: options.heartbeatTimeout };
+  try {
+    return await local.recordHostRun(
+      trial,
+      await longRunning<HostTestActivities>({ ...options, ...once }).testOnHost(trial),
+    );
+  } catch (error) {
+    if (isCancellation(error)) throw error;
+    return undefined;
+  }
+}
+
+/** Each run takes the lowest slot that is free, and with it that slot's worktree, at home or on one of `hosts`. */
+export function tester(project: string, heartbeatTimeout: number, hosts: (string | null)[] = []): Test {
   const taken = new Map<number, string>();
   return async (train, position = train.commits.length) => {
     const issues = train.commits.slice(0, position).map(({ id }) => id);
@@ -19,7 +42,9 @@ export function tester(heartbeatTimeout: number): Test {
     setCurrentDetails(`Running: ${[...taken.values()].join('; ')}`);
     const trial = { branch: train.branch, commit: commitAt(train, position), base: train.base, issues, slot };
     try {
-      return await longRunning({ heartbeatTimeout, summary, cancellationType: 'TRY_CANCEL' }).testCommit(trial);
+      const [host, options] = [hosts[slot], { heartbeatTimeout, summary, cancellationType: 'TRY_CANCEL' } as const];
+      const verdict = host ? await testOnHost(hostTestQueue(project, host), trial, options) : undefined;
+      return verdict ?? (await longRunning(options).testCommit(trial));
     } finally {
       taken.delete(slot);
     }
