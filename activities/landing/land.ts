@@ -9,7 +9,7 @@ import { hiveState, issueState, stateOf } from '../../ledger/issues/state.js';
 import { listQueue, setLanding } from '../../ledger/landing/queue.js';
 import type { Ledger } from '../../ledger/ledger.js';
 import type { Services } from '../services.js';
-import { destinationOf, reviewRulesOf } from './trains.js';
+import { destinationOf, reviewRulesOf } from './next-train.js';
 import { greenMark } from './verdicts.js';
 
 /** The point of no return: true if all of them may still land, and from then on none can be canceled. */

@@ -21,7 +21,7 @@ import { mayUseRemote, withHeartbeat } from '../heartbeat.js';
 import { gateOf, shareCommit, type HostTestRun } from '../hosts/test-runs.js';
 import type { Services } from '../services.js';
 import { landTrain, recoverLanding } from './land.js';
-import { growTrain, queuedFor, stackTrains } from './trains.js';
+import { growTrain, queuedFor, stackTrains } from './next-train.js';
 import { greenMark, noteGreen, noteRed, recordRun, testCommit } from './verdicts.js';
 
 const IDLE: Survey = { kind: 'idle', watch: false };

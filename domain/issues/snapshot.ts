@@ -26,11 +26,11 @@ export interface Snapshot extends Pick<
     router: boolean;
     /** Whether the server knows hive's search attributes. */
     searchable: boolean;
-    landing?: LandingName;
+    way?: WayName;
   };
 }
 
-export type LandingName = 'merge' | 'pull-request';
+export type WayName = 'merge' | 'pull-request';
 
 /** What a person can change without disturbing the work. */
 export type Heading = Pick<Snapshot, 'title' | 'priority' | 'deadline'>;
@@ -48,7 +48,7 @@ export function snapshotOf(issue: IssueState, { team }: Config, searchable: bool
       router: isOpenToAll && namesRole(team, 'router') && teamDomains(team).length > 0,
       searchable,
       // Work goes through the merge train to its pull request's branch too, and only then has a pull request.
-      landing: ownsPullRequest(issue) ? 'pull-request' : 'merge',
+      way: ownsPullRequest(issue) ? 'pull-request' : 'merge',
     },
   };
 }

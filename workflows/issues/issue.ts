@@ -111,7 +111,7 @@ async function critique(run: IssueRun): Promise<StageResult> {
 
 /** Work that lands ends the issue. Work that is sent back goes to `mend`, and what needs a person to `review`. */
 function land(run: IssueRun): Promise<StageResult> {
-  return waysOfLanding[run.issue.policy.landing ?? 'merge'](run);
+  return waysOfLanding[run.issue.policy.way ?? 'merge'](run);
 }
 
 /** The refinery's agent may mend work that was sent back, which is then tested again. */

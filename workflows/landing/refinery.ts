@@ -6,7 +6,7 @@ import { backoff, SECOND } from '../../domain/time.js';
 import { gitStep, local } from '../activities.js';
 import { continueIfLong, WakeSignal } from '../wake-signal.js';
 import { tester } from './test-runs.js';
-import { land, runTrain, type Testing } from './train.js';
+import { landTrain, runTrain, type Testing } from './run-train.js';
 
 const RESTACKS_BEFORE_NOTICE = 3;
 
@@ -36,12 +36,12 @@ async function runTrains(trains: Train[], testing: Testing): Promise<TargetMove>
 /** On a red target nobody is blamed, but whatever makes it green lands: all that waits together, or one issue alone. */
 async function lookForFix(all: Train, untried: string[], testing: Testing): Promise<TargetMove> {
   const together = all.commits.length > 1 ? await testing.test(all) : undefined;
-  if (together?.kind === 'green') return land(all, together.mark);
+  if (together?.kind === 'green') return landTrain(all, together.mark);
   for (const id of untried) {
     const alone = await surveyQueue(id);
     if (alone.kind !== 'red_target') continue;
     const verdict = await testUntilSure(alone, testing);
-    if (verdict.kind === 'green') return land(alone, verdict.mark);
+    if (verdict.kind === 'green') return landTrain(alone, verdict.mark);
     if (verdict.kind === 'red') await local.noteTriedOnRed(id, alone.base);
   }
   return 'changed';
@@ -75,7 +75,7 @@ export async function refinery(subject: Subject): Promise<void> {
     } else {
       const train = { branch: survey.branch, via: survey.via, base: survey.base, commits: survey.commits };
       const landing = await (survey.kind === 'untested'
-        ? land(train)
+        ? landTrain(train)
         : survey.kind === 'red_target'
           ? lookForFix(train, survey.untried, testing)
           : runTrains([train, ...(survey.beside ?? [])], testing));

@@ -1,6 +1,6 @@
-// The ways of landing, one for each value of `LandingName`. The issue's workflow knows none of their details.
+// The ways of landing, one for each value of `WayName`. The issue's workflow knows none of their details.
 import type { LandingResult } from '../../domain/issues/moves.js';
-import type { LandingName } from '../../domain/issues/snapshot.js';
+import type { WayName } from '../../domain/issues/snapshot.js';
 import type { PullRequestResult } from '../../domain/pull-requests/pull-request.js';
 import { local } from '../activities.js';
 import type { IssueRun } from '../issues/issue-run.js';
@@ -31,4 +31,4 @@ const pullRequest: WayOfLanding = async (run) => {
   }
 };
 
-export const waysOfLanding: Record<LandingName, WayOfLanding> = { merge: mergeTrain, 'pull-request': pullRequest };
+export const waysOfLanding: Record<WayName, WayOfLanding> = { merge: mergeTrain, 'pull-request': pullRequest };

@@ -6,7 +6,7 @@ import { isHistoryLong, type WakeSignal } from '../wake-signal.js';
 import { TestRuns, type Test } from './test-runs.js';
 
 /** A train in which any issue has been moved since it was stacked, as by a cancel, does not land, and is stacked anew. */
-export const land = (train: Train, mark?: string) => gitStep((activities) => activities.landTrain(train, mark));
+export const landTrain = (train: Train, mark?: string) => gitStep((activities) => activities.landTrain(train, mark));
 
 export interface Testing {
   test: Test;
@@ -53,7 +53,7 @@ export async function runTrain(train: Train, { test, policy, queue }: Testing): 
       if (verdict.kind === 'held') return 'changed';
       if (verdict.kind === 'red') evidence = verdict.evidence;
       else if (position > state.green) {
-        const landing = await land(partOf(train, state.green, position), verdict.mark);
+        const landing = await landTrain(partOf(train, state.green, position), verdict.mark);
         if (landing !== 'landed') return landing;
       }
       state = afterTest(state, position, verdict.kind === 'green');
