@@ -33,6 +33,8 @@ export { init } from './setup/init.js';
 export { listAgents, metrics, notesMetrics, report } from './agents/insight.js';
 export { uploadAttachment } from './issues/attachments.js';
 export { intake } from './issues/intake.js';
+export { readPrompts } from './agents/prompts.js';
+export { dismissFollowUp, fileFollowUp, listFollowUps } from './issues/follow-ups.js';
 export type { IssueJson } from './issues/json.js';
 export {
   addDependency,

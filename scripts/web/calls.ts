@@ -1,4 +1,5 @@
 // All that the page can ask for. The browser's code takes its types from here.
+import { readPrompts } from '../../client/agents/prompts.js';
 import { readBatchOutput, timeline } from '../../client/agents/timeline.js';
 import { changeStamp } from '../../client/changes.js';
 import * as hive from '../../client/index.js';
@@ -6,6 +7,7 @@ import { searchIssues } from '../../client/issues/issues.js';
 import { diffIssue } from '../../client/issues/changes.js';
 import { takeIssue } from '../../client/issues/take.js';
 import { followUpIssue, reopenIssue, revertIssue } from '../../client/issues/undo.js';
+import { dismissFollowUp, fileFollowUp } from '../../client/issues/follow-ups.js';
 import { lastReport, listNeeds, showCase } from '../../client/issues/needs.js';
 import { readSwarmLog } from '../../client/swarms/log.js';
 
@@ -25,6 +27,7 @@ export const reads = {
   readBatchOutput,
   readDigest: hive.readDigest,
   readOutput: hive.readOutput,
+  readPrompts,
   readSwarmLog,
   reviewIssue: hive.reviewIssue,
   searchIssues,
@@ -43,6 +46,8 @@ export const actions = {
   createIssue: hive.createIssue,
   directBoard: hive.directBoard,
   directFlock: hive.directFlock,
+  dismissFollowUp,
+  fileFollowUp,
   finalizeIssue: hive.finalizeIssue,
   importText: hive.importText,
   followUpIssue,

@@ -9,6 +9,7 @@ import { Decision, draftOf, type Case } from '../parts/decision.js';
 import { Diff, Reviews } from '../parts/diff.js';
 import { Blockers, EditButton, EditForm } from '../parts/editing.js';
 import { PullRequestLink, PullRequestOf } from '../parts/pull-requests.js';
+import { Prompts } from '../parts/prompts.js';
 import { Mends, RedRuns } from '../parts/setbacks.js';
 import { Afterwards, WorkSoFar } from '../parts/undo.js';
 import { decisions, keyOfShown } from '../steady.js';
@@ -162,6 +163,7 @@ function Body({ live }: { live: Case }) {
           {issue.red_runs.length > 0 && <RedRuns {...issue} />}
           {issue.children.length > 0 && <Children issue={issue} />}
           {attempts.length > 0 && <Output {...live} />}
+          {attempts.length > 0 && <Prompts id={issue.id} />}
           {attempts.length > 0 && (
             <Panel title="Attempts">
               <Attempts attempts={attempts} />

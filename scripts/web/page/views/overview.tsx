@@ -21,6 +21,7 @@ import {
 } from '../parts/basics.js';
 import { IssueCard } from '../parts/cards.js';
 import { DigestPanel, SPANS, type Span } from '../parts/digest.js';
+import { FollowUpCard } from '../parts/follow-up-card.js';
 import { PlanCard } from '../parts/plan-card.js';
 import { PullRequests } from '../parts/pull-requests.js';
 import { decisions, keyOfShown, useSteady, type Shown } from '../steady.js';
@@ -34,8 +35,8 @@ const CARDS_AT_ONCE = 20;
 function NeedsYou() {
   const [limit, setLimit] = useState(CARDS_AT_ONCE);
   const loaded = useLive('listNeeds', { limit });
-  const { plans = [], issues = [], versions = {}, total = 0 } = loaded.data ?? {};
-  const [cards, letGo] = useSteady([...plans, ...issues], keyOfShown);
+  const { plans = [], issues = [], follow_ups = [], versions = {}, total = 0 } = loaded.data ?? {};
+  const [cards, letGo] = useSteady([...plans, ...issues, ...follow_ups], keyOfShown);
   const decided = decisions.use();
   const waits = ({ id, version }: Shown) => versions[id] === version;
   const fateOf = (card: Shown) =>
@@ -56,6 +57,8 @@ function NeedsYou() {
       {cards.map((card) =>
         'goal' in card ? (
           <PlanCard key={keyOfShown(card)} plan={card} fate={fateOf(card)} />
+        ) : 'issue_title' in card ? (
+          <FollowUpCard key={keyOfShown(card)} followUp={card} fate={fateOf(card)} />
         ) : (
           <IssueCard key={keyOfShown(card)} issue={card} fate={fateOf(card)} />
         ),
@@ -67,7 +70,8 @@ function NeedsYou() {
             <div class="panel all-clear">
               <b>{notices.length > 0 ? 'Only the warnings below need you.' : 'Nothing needs you.'}</b>
               <span class="hint">
-                Escalations, questions, plans and work to review come here. <a href="#/new">File an issue or a goal</a>.
+                Escalations, questions, plans, follow-ups and work to review come here.{' '}
+                <a href="#/new">File an issue or a goal</a>.
               </span>
             </div>
           )
