@@ -1,10 +1,12 @@
 // One poll. When nothing has changed, its cost on the tracker does not grow with the number of tickets.
+import { createHash } from 'node:crypto';
 import type { TicketSummary } from '../../domain/landing/ticket.js';
 import { awaited, newTicket } from '../../domain/tickets/tracked.js';
 import { intakeLabels, noSuchLabel, whyTooMany } from '../../domain/tickets/trust.js';
 import { liftHold, placeHold } from '../../ledger/holds.js';
 import { changeIntake, getIntake, tickets, wasTaken } from '../../ledger/tickets/tickets.js';
 import type { Tracker } from '../../system/forges/tracker.js';
+import { forgeOptions } from '../pull-requests/forge.js';
 import type { Project } from './work.js';
 
 export async function hasIntakeLabel(tracker: Tracker, label: string): Promise<boolean> {
@@ -24,7 +26,9 @@ export async function poll(project: Project, tracker: Tracker): Promise<void> {
   const { context, ledger } = project;
   const { intake_label, trusted_authors } = context.settings;
   const [label, before] = [intake_label!, getIntake(ledger)];
-  const listedFor = JSON.stringify([label, trusted_authors]);
+  // A remote's URL may hold a password.
+  const scope = JSON.stringify([label, trusted_authors, (await forgeOptions(context)).remoteUrl]);
+  const listedFor = createHash('sha256').update(scope).digest('hex');
   const isAll = before.listedFor !== listedFor;
   const { numbers, cursor } = await tracker.changedSince(isAll ? undefined : before.cursor);
   const hasChanged = (number?: number) => isAll || numbers.includes(number!);

@@ -2,6 +2,7 @@
 import { statusText } from '../../domain/tickets/comments.js';
 import { unwritten, type TicketStep } from '../../domain/tickets/steps.js';
 import type { TicketState, TrackedTicket } from '../../domain/tickets/tracked.js';
+import { isSameTicket } from '../../domain/tickets/trust.js';
 import { archiveTicket, changeTicket } from '../../ledger/tickets/tickets.js';
 import type { Tracker } from '../../system/forges/tracker.js';
 import { forgeOf } from '../pull-requests/forge.js';
@@ -15,7 +16,11 @@ export function stepsOf(project: Project, tracker: Tracker, state: TicketState):
   const change = (changes: Partial<TrackedTicket>) => changeTicket(ledger, id, (old) => ({ ...old, ...changes }));
 
   return {
-    read: async () => takeIn(project, tracker, ticket, await tracker.read(number)),
+    async read() {
+      const found = await tracker.read(number);
+      return takeIn(project, tracker, ticket, found && isSameTicket(found, ticket) ? found : undefined);
+    },
+
     link: () => ledger.transaction(() => linkBlockers(ledger, id)),
 
     async withdraw() {

@@ -83,6 +83,10 @@ export function follow(ticket: Ticket, old: Taken, isTrusted: IsTrusted): Verdic
   return { kind: 'take', taken, hasText: may.text, isCurrent: taken.title === title && taken.text === text };
 }
 
+/** A ticket's URL changes when its repository is renamed, but also when the remote is set to another repository. */
+export const isSameTicket = (ticket: TicketSummary, { id, taken }: TrackedTicket) =>
+  ticket.url === id || titleOf(ticket) === taken?.title;
+
 export function whyWithdrawn(ticket: Ticket | undefined, { label }: Taken): string | undefined {
   if (!ticket) return 'Its ticket was deleted or moved.';
   if (ticket.state === 'closed') return 'Its ticket was closed.';

@@ -1,7 +1,7 @@
 import { blockersIn, fromLabels } from '../../domain/tickets/fields.js';
 import { orderIn } from '../../domain/tickets/orders.js';
 import { newTicket } from '../../domain/tickets/tracked.js';
-import { admit, follow } from '../../domain/tickets/trust.js';
+import { admit, follow, isSameTicket } from '../../domain/tickets/trust.js';
 
 const isTrusted = (login) => login === 'owner';
 const ticket = (fields) => ({
@@ -50,6 +50,11 @@ test("a filed ticket follows a trusted person's edit, and each of title and text
   const edits = { edited: { by: 'owner', at: 11 }, renamed: { by: 'stranger', at: 12 } };
   expect(after(edits)).toMatchObject({ taken: { title: 'Title', text: 'New' }, hasText: true });
   expect(after({ ...edits, labelled: [{ label: 'Hive', by: 'owner', at: 13 }] }).isCurrent).toBe(true);
+});
+
+test('a ticket is known again in a renamed repository, but not by its number in another', () => {
+  const same = (fields) => isSameTicket(ticket(fields), { id: 'one', taken: admitted().taken });
+  expect([same({ title: 'New' }), same({ url: 'two' }), same({ url: 'two', title: 'New' })]).toEqual([true, true, false]);
 });
 
 test('only the plan that stands above a comment is approved by it, and talk answers only a question above it', () => {
