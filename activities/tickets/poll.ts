@@ -4,7 +4,8 @@ import type { TicketSummary } from '../../domain/landing/ticket.js';
 import { awaited, newTicket } from '../../domain/tickets/tracked.js';
 import { intakeLabels, noSuchLabel, whyTooMany } from '../../domain/tickets/trust.js';
 import { liftHold, placeHold } from '../../ledger/holds.js';
-import { changeIntake, getIntake, tickets, wasTaken } from '../../ledger/tickets/tickets.js';
+import { findBySource } from '../../ledger/issues/issues.js';
+import { changeIntake, getIntake, restoreTicket, tickets, wasTaken } from '../../ledger/tickets/tickets.js';
 import type { Tracker } from '../../system/forges/tracker.js';
 import { forgeOptions } from '../pull-requests/forge.js';
 import type { Project } from './work.js';
@@ -14,12 +15,12 @@ export async function hasIntakeLabel(tracker: Tracker, label: string): Promise<b
   return false;
 }
 
-/** The labelled tickets that were never filed, oldest first. A repository's new name gives its tickets new URLs. */
-export async function listNew({ ledger }: Project, tracker: Tracker, label: string): Promise<TicketSummary[]> {
+/** The labelled tickets that hive is not looking after, oldest first. A repository's new name gives them new URLs. */
+export async function listOthers({ ledger }: Project, tracker: Tracker, label: string): Promise<TicketSummary[]> {
   const found = new Map<number, TicketSummary>();
   for (const name of intakeLabels(label)) for (const one of await tracker.labelled(name)) found.set(one.number, one);
   for (const { number, taken } of tickets.list(ledger)) if (taken) found.delete(number);
-  return [...found.values()].filter(({ url }) => !wasTaken(ledger, url)).sort((a, b) => a.number - b.number);
+  return [...found.values()].sort((a, b) => a.number - b.number);
 }
 
 export async function poll(project: Project, tracker: Tracker): Promise<void> {
@@ -36,8 +37,11 @@ export async function poll(project: Project, tracker: Tracker): Promise<void> {
 
   const exists = !isAll || (await hasIntakeLabel(tracker, label));
   const mayHaveNew = exists && (isAll || numbers.some((number) => !known.has(number)));
-  const fresh = mayHaveNew ? (await listNew(project, tracker, label)).filter(({ number }) => hasChanged(number)) : [];
+  const others = mayHaveNew
+    ? (await listOthers(project, tracker, label)).filter(({ number }) => hasChanged(number))
+    : [];
   ledger.transaction(() => {
+    const fresh = others.filter(({ url }) => !wasTaken(ledger, url));
     const isFirst = getIntake(ledger).begun !== label;
     const reason = !exists ? noSuchLabel(label) : isFirst ? whyTooMany(fresh.length, label) : undefined;
     // A tracker lists neither a deletion nor a change in another repository, so the tickets also take turns.
@@ -50,8 +54,8 @@ export async function poll(project: Project, tracker: Tracker): Promise<void> {
     changeIntake(ledger, { polls: before.polls + 1, polledAt: Date.now() });
     if (reason) return void placeHold(ledger, 'intake', { reason, person: true });
     liftHold(ledger, 'intake');
-    for (const one of fresh)
-      if (!tickets.find(ledger, one.url) && !wasTaken(ledger, one.url)) tickets.put(ledger, newTicket(one));
+    for (const one of fresh) if (!tickets.find(ledger, one.url)) tickets.put(ledger, newTicket(one));
+    for (const { url } of others) if (findBySource(ledger, url)?.status === 'canceled') restoreTicket(ledger, url);
     changeIntake(ledger, { cursor, listedFor, begun: label });
   });
 }

@@ -77,7 +77,10 @@ export async function takeIn(project: Project, tracker: Tracker, old: TrackedTic
   const { ledger } = project;
   const withdrawn = old.taken && whyWithdrawn(ticket, old.taken);
   if (withdrawn) {
-    changeTicket(ledger, old.id, (now) => ({ ...now, withdrawn, state: ticket?.state ?? 'gone', stale: false }));
+    changeTicket(ledger, old.id, (now) => ({
+      ...{ ...now, state: ticket?.state ?? 'gone', stale: false },
+      withdrawn: withdrawn === now.overruled ? undefined : withdrawn,
+    }));
     return undefined;
   }
   const { verdict, comments = [] } = ticket ? await judge(project, tracker, ticket, old, byHand) : {};
@@ -106,7 +109,13 @@ export async function takeIn(project: Project, tracker: Tracker, old: TrackedTic
     let next: TrackedTicket = {
       ...old,
       ...{ taken: { ...verdict.taken, attachments }, blockers, heeded, seen: ticket.comments.map(({ id }) => id) },
-      ...{ state: 'open', stale: false, withdrawn: undefined, replies: old.taken ? old.replies : [] },
+      ...{
+        state: 'open',
+        stale: false,
+        withdrawn: undefined,
+        overruled: undefined,
+        replies: old.taken ? old.replies : [],
+      },
       files: [...old.files, ...wanted.map(({ url }) => url)],
     };
     if (!verdict.isCurrent) next = withReply(next, 'kept text', KEPT_TEXT);

@@ -13,7 +13,7 @@ import {
   type TicketState,
   type TrackedTicket,
 } from '../../domain/tickets/tracked.js';
-import { applyCommand, cancelIssue } from '../../ledger/issues/commands.js';
+import { applyCommand, cancelIssue, reopenIssue } from '../../ledger/issues/commands.js';
 import { addDependency, blockerIds, dependentsOf, removeDependency } from '../../ledger/issues/dependencies.js';
 import { editIssue, fileIssues } from '../../ledger/issues/filing.js';
 import { moveIssue } from '../../ledger/issues/moves.js';
@@ -92,7 +92,11 @@ function edit({ context, ledger }: Project, { issue, plan, taken }: TicketState,
 
 export function storeTicket(project: Project, old: TrackedTicket, next: TrackedTicket): void {
   const { ledger } = project;
-  const ticket = ticketState(ledger, tickets.put(ledger, next));
+  const { issue } = ticketState(ledger, tickets.put(ledger, next));
+  // Only a new label counts, since a stranger can reopen a ticket of their own.
+  if (issue?.status === 'canceled' && next.taken!.label?.at !== old.taken?.label?.at)
+    orReply(ledger, next.id, 'reopen', () => reopenIssue(ledger, issue.id));
+  const ticket = stateOf(ledger, next.id);
   if (hasWorkEnded(ticket)) return;
   if (!ticket.issue && !ticket.plan) file(project, next);
   else if (old.taken) orReply(ledger, next.id, 'edit', () => edit(project, ticket, old.taken!));

@@ -1,6 +1,6 @@
 // Files tickets now. It asks the tracker itself, so it needs no worker. A started hive then writes back.
 import { forgeOptions } from '../../activities/pull-requests/forge.js';
-import { hasIntakeLabel, listNew } from '../../activities/tickets/poll.js';
+import { hasIntakeLabel, listOthers } from '../../activities/tickets/poll.js';
 import { judge, takeIn } from '../../activities/tickets/read.js';
 import { linkBlockers, type Project } from '../../activities/tickets/work.js';
 import { InputError } from '../../domain/errors.js';
@@ -35,7 +35,7 @@ async function findTicket(tracker: Tracker, name: string): Promise<Ticket> {
 async function findLabelled(project: Project, tracker: Tracker, label: string, { yes = false, dry_run = false }) {
   const { ledger } = project;
   if (!(await hasIntakeLabel(tracker, label))) throw new InputError(noSuchLabel(label));
-  const found = await listNew(project, tracker, label);
+  const found = (await listOthers(project, tracker, label)).filter(({ url }) => !wasTaken(ledger, url));
   if (dry_run) return found;
   const tooMany = !yes && getIntake(ledger).begun !== label && whyTooMany(found.length, label);
   if (tooMany) throw new TooManyTickets(tooMany, found.length);

@@ -67,12 +67,13 @@ export function awaitedText(ticket: Pick<TrackedTicket, 'blockers'>): string | u
   return urls ? `It waits for ${urls} to be closed.` : undefined;
 }
 
-const ONCE = 'Hive takes a ticket only once, so open a new one to have this done after all.';
+const NEW_TICKET = 'To have this done after all, open a new ticket.';
+const NEW_LABEL = 'To go on with it, put the label on the open ticket anew.';
 
 function planningText(ticket: TicketState): string {
   const { planning, withdrawn } = ticket;
   if (planning?.state === 'rejected' || withdrawn)
-    return `**Canceled.** ${said(planning?.reason ?? withdrawn)} ${ONCE}`;
+    return `**Canceled.** ${said(planning?.reason ?? withdrawn)} ${NEW_TICKET}`;
   if (!planning) return `**Waiting.** ${awaitedText(ticket)}`;
   return askOfPlan(planning).length > 0 ? '**Waiting** for a person: see below.' : '**Planning.**';
 }
@@ -86,8 +87,9 @@ function issueText(ticket: TicketState): string {
       ? `**Landed** as ${listSome(commits, 50)}.`
       : `**Finished.**\n\n${said(issue.summary, ROOM.report)}`;
   }
+  const advice = status === 'canceled' ? ticket.taken!.label && NEW_LABEL : NEW_TICKET;
   if (status === 'canceled' || status === 'finalized')
-    return ['**Canceled.**', said(reason), 'Any work so far is kept.', ONCE].filter(Boolean).join(' ');
+    return ['**Canceled.**', said(reason), 'Any work so far is kept.', advice].filter(Boolean).join(' ');
   if (issue.paused) return reason && !stage ? `**Waiting.** ${said(reason)}` : '**Paused.** `/hive resume` goes on.';
   if (asksOf(ticket).length > 0) return '**Waiting** for a person: see below.';
   const named = issue.blockers.map(({ id }) => blockers.find(({ linked }) => linked === id)?.url ?? id);

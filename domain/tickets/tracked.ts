@@ -19,6 +19,8 @@ export interface TrackedTicket {
   heldFor?: string;
   /** Why its work is to be canceled. */
   withdrawn?: string;
+  /** The reason that a person overruled with `hive reopen`, and which therefore does not cancel it again. */
+  overruled?: string;
   state: 'open' | 'closed' | 'gone';
 
   /** The comments that have been dealt with, those of them that an agent was given, and the URLs of the files taken. */

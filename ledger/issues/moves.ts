@@ -19,7 +19,7 @@ import { dequeue, enqueue } from '../landing/queue.js';
 import type { Ledger } from '../ledger.js';
 import { post, wake } from '../outbox.js';
 import { wakeWatcher } from '../pull-requests/pull-requests.js';
-import { wakeForTicket } from '../tickets/tickets.js';
+import { restoreTicket, wakeForTicket } from '../tickets/tickets.js';
 import { endAttempt } from './attempts.js';
 import { dependentsOf, hasStartedDependent } from './dependencies.js';
 import { changeIssue, claimed, familyOf, findIssue, getIssue, withEpics } from './issues.js';
@@ -65,6 +65,7 @@ function store(ledger: Ledger, before: IssueState, move: Move): Issue {
   if (isQueued(after) && !isQueued(before)) enqueue(ledger, after.id);
   if (before.entry && !isQueued(after)) dequeue(ledger, after.id);
   if (ownsPullRequest(before) && ('stage' in move.changes || move.signals)) wakeWatcher(ledger);
+  if (after.source && hasEnded(before.status) && !hasEnded(after.status)) restoreTicket(ledger, after.source, true);
   if ('stage' in move.changes || move.signals) wakeForTicket(ledger, withEpics(ledger, after));
   if (before.entry && move.signals) wake(ledger, 'refinery');
   const isBusy = ({ stage }: Issue) => busyStages.includes(stage!);

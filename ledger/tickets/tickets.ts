@@ -5,16 +5,23 @@ import type { Ledger } from '../ledger.js';
 
 /** Those that hive still has to look after. Each poll reads them all, so the others are kept apart. */
 export const tickets = documents<TrackedTicket>('ticket');
-const archive = documents<{ id: string }>('ended ticket');
+const archive = documents<TrackedTicket>('ended ticket');
 
 export const changeTicket = (ledger: Ledger, id: string, change: (old: TrackedTicket) => TrackedTicket) =>
   ledger.transaction(() => tickets.put(ledger, change(tickets.get(ledger, id))));
 
 export function archiveTicket(ledger: Ledger, id: string): void {
   ledger.transaction(() => {
-    archive.put(ledger, { id });
+    archive.put(ledger, tickets.get(ledger, id));
     tickets.remove(ledger, id);
   });
+}
+
+/** Has hive look after a ticket again, if it ever did. `isReopened`: its issue is under way again. */
+export function restoreTicket(ledger: Ledger, url: string, isReopened = false): void {
+  const old = tickets.find(ledger, url) ?? archive.find(ledger, url);
+  if (!old) return;
+  tickets.put(ledger, { ...old, stale: true, ...(isReopened && { withdrawn: undefined, overruled: old.withdrawn }) });
 }
 
 export const wasTaken = (ledger: Ledger, url: string) =>

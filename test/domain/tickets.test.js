@@ -54,7 +54,11 @@ test("a filed ticket follows a trusted person's edit, and each of title and text
 
 test('a ticket is known again in a renamed repository, but not by its number in another', () => {
   const same = (fields) => isSameTicket(ticket(fields), { id: 'one', taken: admitted().taken });
-  expect([same({ title: 'New' }), same({ url: 'two' }), same({ url: 'two', title: 'New' })]).toEqual([true, true, false]);
+  expect([same({ title: 'New' }), same({ url: 'two' }), same({ url: 'two', title: 'New' })]).toEqual([
+    true,
+    true,
+    false,
+  ]);
 });
 
 test('only the plan that stands above a comment is approved by it, and talk answers only a question above it', () => {
