@@ -75,7 +75,7 @@ function issueWorktree(
     unlanded: isOwn ? [] : unlandedWork(ledger, state),
     builtOn: buildsOn(ledger, issue).first.flatMap(({ id, status, commit, progress }) => {
       const made = commit ?? (status === 'done' && progress.work?.commit);
-      return made ? [{ id, commit: made }] : [];
+      return made && !progress.revertedBy ? [{ id, commit: made }] : [];
     }),
     label: labelOf(issue),
     needsDiff: issue.type !== 'research' && !isOwn,

@@ -27,6 +27,7 @@ export async function conflictView({ context, ledger, repository }: Services, is
     }));
   });
   return {
+    epicBranch,
     base: shortCommit(work.base),
     sides: sides.slice(0, MOST_SIDES),
     more: sides.length > MOST_SIDES && count(sides.length - MOST_SIDES, 'earlier change'),

@@ -22,7 +22,7 @@ function standing({ type, status, stage, paused, commit, progress }: Issue): str
   if (status === 'finalized') return type === 'epic' ? 'is an epic that has ended' : 'is finished, with no commit';
   if (status === 'done') return 'is finished, and has not landed yet';
   if (type === 'epic') return 'is an open epic';
-  if (stage === null) return 'has not started';
+  if (stage === null) return paused ? 'has not started, and is paused' : 'has not started';
   return paused || waitsForPerson(stage) ? 'has started, and waits for a person' : 'is under way';
 }
 

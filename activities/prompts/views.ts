@@ -4,8 +4,10 @@ import { fitMessages, messageText } from '../../domain/agents/messages.js';
 import { worktreeOf, type Task } from '../../domain/agents/runs.js';
 import { teamDomains, withRole } from '../../domain/agents/team.js';
 import type { Issue, Work } from '../../domain/issues/issue.js';
+import { findOverlaps } from '../../domain/issues/overlap.js';
 import { cutTo } from '../../domain/limits.js';
-import { shorten } from '../../domain/text.js';
+import { planGraph } from '../../domain/queen/plan.js';
+import { listSome, shorten } from '../../domain/text.js';
 import { runsOf, type Run } from '../../ledger/agents/runs.js';
 import { evidenceText, listEvents } from '../../ledger/events.js';
 import { listAttempts } from '../../ledger/issues/attempts.js';
@@ -35,7 +37,10 @@ function issueView(ledger: Ledger, issue: Issue): View {
   const messages = listEvents(ledger, { issue: issue.id, type: 'message', last: 200 })
     .map(({ data }) => data)
     .filter(({ from, type, task }) => type === 'question' || (type === 'task' && (from === PERSON || task.context)))
-    .map((message) => ({ from: message.from, text: messageText(message) }));
+    .map((message) => ({
+      from: message.from === PERSON ? 'A person' : `The agent ${message.from}`,
+      text: messageText(message),
+    }));
   const conversation = fitMessages(messages);
   return {
     topic: [issue.title, ...issue.domain, ...issue.tags, issue.description].join(' '),
@@ -124,14 +129,19 @@ export async function taskView(services: Services, task: Task, agent: Agent, iss
       return { topic: goal, goal: asData(goal, source), domains: agent.domain.join(', ') };
     }
     case 'plan': {
-      const { goal, source, scouting, issues, feedback, auto_approve } = plans.get(ledger, task.plan);
-      const proposal = issues.length > 0 && quoted(JSON.stringify(issues, null, 1), DIFF_CHARACTERS, 'start');
+      const { goal, source, scouting, title, summary, issues, feedback, auto_approve } = plans.get(ledger, task.plan);
+      const proposal =
+        issues.length > 0 && quoted(JSON.stringify({ title, summary, issues }, null, 1), DIFF_CHARACTERS, 'start');
       return {
         topic: goal,
         goal: asData(goal, source),
         scouting: scouting.map((found) => shorten(found, SUMMARIES_CHARACTERS / scouting.length)),
         ...backlogView(ledger, context.settings),
         proposal,
+        overlaps: findOverlaps(planGraph(issues)).map(({ file, issues }) => ({
+          file: shorten(file),
+          issues: shorten(listSome(issues)),
+        })),
         feedback: fitMessages(feedback),
         attended: !auto_approve,
         domains: teamDomains(context.team).join(', '),

@@ -64,8 +64,8 @@ export function queenActivities({ context, ledger }: Services) {
     },
 
     openPlanVote({ id, round }: PlanPosition): string {
-      const { goal, issues } = plans.get(ledger, id);
-      const listed = quoted(JSON.stringify(issues, null, 1), MOTION_CHARACTERS, 'start');
+      const { goal, summary, issues } = plans.get(ledger, id);
+      const listed = quoted(JSON.stringify({ summary, issues }, null, 1), MOTION_CHARACTERS, 'start');
       const question = `Is this a sound plan for the goal, and should it be carried out?\n\nGoal: ${goal}\n\n${listed}`;
       return openVote(
         ledger,
@@ -81,7 +81,8 @@ export function queenActivities({ context, ledger }: Services) {
 
     openCandidateVote({ claim, candidates }: Required<Pick<Motion, 'claim' | 'candidates'>>): string {
       const { id, title, description } = getIssue(ledger, claim.id);
-      const question = `Which candidate should land for this issue?\n\n${title}\n\n${description}`;
+      const asked = quoted(`${title}\n\n${description}`, MOTION_CHARACTERS, 'start');
+      const question = `Which candidate should land for ${id}? Their authors were given this task, which is not yours:\n\n${asked}`;
       return openVote(
         ledger,
         { question, rule: 'weighted', kind: 'candidates', claim, candidates },

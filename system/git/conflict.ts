@@ -15,10 +15,14 @@ const MOST_READ = 10;
 const LARGEST_READ = 1024 * 1024;
 const PASSAGE = /^<{7} .*\n[^]*?^>{7} .*$/gm;
 
-async function passagesIn({ root, target }: ProjectContext, blob: string): Promise<string> {
+async function passagesIn({ root, target, pullRequest }: ProjectContext, blob: string): Promise<string> {
   const bytes = Number(await git(root, ['cat-file', '-s', blob], { expect: [128] }));
   const text = bytes > 0 && bytes <= LARGEST_READ ? await git(root, ['cat-file', '-p', blob]) : '';
-  const labels: Record<string, string> = { '<': 'this issue', '|': 'the common base', '>': target };
+  const labels: Record<string, string> = {
+    '<': 'this issue',
+    '|': 'the common base',
+    '>': pullRequest?.branch ?? target,
+  };
   return (text.replaceAll('\r\n', '\n').match(PASSAGE) ?? [])
     .join('\n…\n')
     .replace(/^([<|>])\1{6} .*/gm, (_, sign: string) => `${sign.repeat(7)} ${labels[sign]}`);
