@@ -63,6 +63,8 @@ function Facts(issue: Case) {
     Domain: issue.domain.join(', '),
     Deadline: issue.deadline && new Date(issue.deadline).toLocaleString(),
     Commit: issue.commit && <code>{issue.commit.slice(0, 8)}</code>,
+    Source: issue.source,
+    Attached: issue.attachments.map(({ name }) => name).join(', '),
     'Pull request': issue.pull_request && <PullRequestLink {...issue.pull_request} />,
     'Reverted by':
       issue.reverted_by &&
