@@ -11,7 +11,8 @@ resolve() {
   done
 }
 
-set -- $(sed -n 's/^ORDERS //p' | head -n 1)
+prompt=$(cat)
+set -- $(printf '%s\n' "$prompt" | sed -n 's/^ORDERS //p' | head -n 1)
 journal "start $CHAOS_START $HIVE_ISSUE_ID $HIVE_ROLE $HIVE_ATTEMPT"
 
 pids="$CHAOS_DIR/pids-$(basename "$PWD")"
@@ -36,6 +37,7 @@ done
 mark="$CHAOS_DIR/edited-$key-$HIVE_ATTEMPT"
 [ -e "$mark" ] && ! grep -qx "attempt $HIVE_ATTEMPT" "$key.txt" && journal "wrong $key lost an uncommitted edit"
 echo "attempt $HIVE_ATTEMPT" >>"$key.txt" && touch "$mark"
+printf '%s\n' "$prompt" | grep -o 'ASKED-[A-Z-]*' >>"$key.txt"
 
 case $kind in
 shared) grep -qx "$key" "$shared" || echo "$key" >>"$shared" ;;

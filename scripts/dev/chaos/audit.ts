@@ -1,6 +1,7 @@
 // Holds what came of a run against what its issues were ordered to do. It believes git before the ledger.
 import type { EventJson, IssueJson } from '../../../client/index.js';
 import { LADDER, type Job } from './backlog.js';
+import type { PullRequests } from './pull-requests.js';
 import type { Testbed } from './testbed.js';
 
 export interface Audit {
@@ -42,20 +43,23 @@ function auditIssue(testbed: Testbed, job: Job, issue: IssueJson, commits: strin
     );
 }
 
-function auditTarget(testbed: Testbed): string[] {
+function auditMoves(testbed: Testbed): string[] {
   const green = new Set(testbed.journal('green'));
   const moves = testbed.git('reflog', 'show', '--format=%H', 'main').slice(0, -1);
+  return moves
+    .filter((commit) => !green.has(commit))
+    .map((commit) => `The target moved to ${commit}, which never passed`);
+}
+
+function auditTarget(testbed: Testbed): string[] {
   return [
-    ...moves
-      .filter((commit) => !green.has(commit))
-      .map((commit) => `The target moved to ${commit}, which never passed`),
     ...testbed.git('log', '--format=%H', 'main', '--', 'red-*').map((commit) => `The target was red at ${commit}`),
     ...testbed.git('status', '--porcelain').map((change) => `The checkout is not clean: ${change}`),
   ];
 }
 
 /** For a hive that has been stopped. */
-export async function audit(testbed: Testbed, jobs: Job[]): Promise<Audit> {
+export async function audit(testbed: Testbed, jobs: Job[], pullRequests?: PullRequests): Promise<Audit> {
   const left = testbed.processes();
   const issues = await testbed.hive<IssueJson[]>('list', '--sort', 'created');
   const { stdout } = await testbed.attempt(['logs']);
@@ -76,6 +80,7 @@ export async function audit(testbed: Testbed, jobs: Job[]): Promise<Audit> {
     conflicts: events.filter(({ type, data }) => type === 'sent_back' && data.kind === 'conflict').length,
     problems: [
       ...problems,
+      ...(pullRequests ? await pullRequests.audit(issues) : auditMoves(testbed)),
       ...auditTarget(testbed),
       ...testbed.journal('wrong'),
       ...left.map(({ pid, command }) => `Process ${pid} is left: ${command}`),

@@ -6,12 +6,14 @@ import { MINUTE, SECOND } from '../../../domain/time.js';
 import { audit } from './audit.js';
 import { dealJobs, planOf } from './backlog.js';
 import { kill, wreakHavoc } from './kills.js';
+import { PullRequests } from './pull-requests.js';
 import { Random } from './random.js';
 import { Testbed } from './testbed.js';
 
 interface Size {
   issues: number;
   kills: number;
+  pullRequests?: boolean;
 }
 
 const seconds = (ms?: number) => (ms === undefined ? 'not measured' : `${(ms / SECOND).toFixed(1)} s`);
@@ -21,10 +23,14 @@ function recovery(timesMs: number[]): string {
   return `at work again after ${sorted.length} starts: median ${seconds(sorted[sorted.length >> 1])}, worst ${seconds(sorted.at(-1))}`;
 }
 
-async function runSeed(seed: number, { issues, kills }: Size): Promise<{ passed: boolean; recoveriesMs: number[] }> {
+async function runSeed(
+  seed: number,
+  { issues, kills, pullRequests }: Size,
+): Promise<{ passed: boolean; recoveriesMs: number[] }> {
   const began = Date.now();
   const jobs = dealJobs(issues, new Random(`backlog ${seed}`));
   const testbed = new Testbed(jobs.map(({ shared }) => shared));
+  const onForge = pullRequests ? await PullRequests.start(testbed) : undefined;
   function leave(): never {
     // An orderly stop would be undone by the next start.
     while (kill(testbed));
@@ -33,24 +39,29 @@ async function runSeed(seed: number, { issues, kills }: Size): Promise<{ passed:
   process.once('SIGINT', leave).once('SIGTERM', leave);
   try {
     await testbed.hive('import', testbed.put('plan.json', JSON.stringify(planOf(jobs))));
+    await onForge?.attend(jobs);
     const runs = jobs.reduce((sum, { failures }) => sum + 1 + failures, 0);
     const { recoveriesMs, ...toll } = await wreakHavoc(testbed, new Random(`kills ${seed}`), kills, runs);
     testbed.put('calm', '');
-    await testbed.attempt(['run'], { timeout: 2 * MINUTE + issues * 10 * SECOND });
+    const timeout = 2 * MINUTE + issues * (onForge ? 30 : 10) * SECOND;
+    await onForge?.waitForAll(timeout);
+    await testbed.attempt(['run'], { timeout });
     await testbed.hive('stop');
 
-    const { landed, escalated, conflicts, problems } = await audit(testbed, jobs);
+    const { landed, escalated, conflicts, problems } = await audit(testbed, jobs, onForge);
     const passed = problems.length === 0;
     const damaged = jobs.filter(({ damage }) => damage !== 'none').length;
     const counts = `${issues} issues, ${landed} landed, ${escalated} escalated, ${conflicts} conflicts, ${toll.kills} kills, ${toll.moves} moves, ${damaged} damaged worktrees, ${toll.collections} git gc`;
     console.log(
-      `seed ${seed}: ${passed ? 'passed' : 'FAILED'} in ${seconds(Date.now() - began)}; ${counts}; ${recovery(recoveriesMs)}`,
+      `seed ${seed}: ${passed ? 'passed' : 'FAILED'} in ${seconds(Date.now() - began)}; ${counts}; ${onForge ? `${onForge.counts}; ` : ''}${recovery(recoveriesMs)}`,
     );
+    await onForge?.stop();
     if (passed) rmSync(testbed.folder, { recursive: true });
     else console.error([...problems, `It is all kept in ${testbed.folder}`].join('\n'));
     return { passed, recoveriesMs };
   } catch (error) {
     await testbed.attempt(['stop']);
+    await onForge?.stop();
     console.log(`seed ${seed}: FAILED. ${messageOf(error)} It is all kept in ${testbed.folder}`);
     return { passed: false, recoveriesMs: [] };
   } finally {
@@ -76,6 +87,7 @@ const { seed: seeds = [1], ...size } = new Command('npm run chaos --')
   .option('--seed <seeds...>', 'such as 7, 1,4 or 1-10 (default: 1)', addSeeds)
   .option('--issues <number>', 'in the backlog', whole, 100)
   .option('--kills <number>', 'moments at which processes get SIGKILL', whole, 50)
+  .option('--pull-requests', 'land through a stand-in for GitHub, with a scripted CI and reviewer')
   .parse()
   .opts<Size & { seed?: number[] }>();
 

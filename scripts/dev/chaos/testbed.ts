@@ -1,10 +1,11 @@
 // A temporary repository with a hive and a Temporal server of its own, driven through the built command line.
-import { mkdirSync, mkdtempSync, readFileSync, realpathSync, writeFileSync } from 'node:fs';
+import { appendFileSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { execa, execaSync } from 'execa';
+import { stringify } from 'smol-toml';
 
 /** The bundle lies in dist/. */
 const packageFile = (path: string) => fileURLToPath(new URL(`../${path}`, import.meta.url));
@@ -12,7 +13,7 @@ const packageFile = (path: string) => fileURLToPath(new URL(`../${path}`, import
 const SETTINGS = `[hive]
 backend = "command"
 agent_command = 'exec sh "$CHAOS_AGENT"'
-test_command = 'sleep 0.1; ! ls red-* 2>/dev/null && echo "green $(git rev-parse HEAD)" >> "$CHAOS_DIR/journal"'
+test_command = 'sleep 0.1; ! ls red-* 2>/dev/null && printf "green %s\\ntree %s\\n" $(git rev-parse HEAD HEAD^{tree}) >> "$CHAOS_DIR/journal"'
 max_agents = 4
 # Scripted failures are instant, and would set off both of these rules.
 anomaly_failure_threshold = 0
@@ -47,6 +48,13 @@ export class Testbed {
     this.git('config', 'user.email', 'chaos@example.invalid');
     this.git('add', '--all');
     this.git('commit', '--quiet', '--message', 'Start');
+  }
+
+  /** Commits more settings, and gives later commands more variables. */
+  configure(settings: object, env: Record<string, string>): void {
+    appendFileSync(join(this.root, '.hive.toml'), stringify(settings));
+    this.git('commit', '--quiet', '--all', '--message', 'Configure');
+    Object.assign(this.env, env);
   }
 
   put(name: string, content: string): string {
