@@ -20,6 +20,7 @@ function landingOf(ledger: Ledger, issue: Issue, at: number, size: Size | null):
     ...{ id, title, at: isoTime(at), commit, summary, size, ...totalSpend(ledger, issue) },
     retries: Math.max(0, listAttempts(ledger, id).length - 1),
     mends: mendsOf(ledger, issue).length,
+    reverted_by: issue.progress.revertedBy ?? null,
   };
 }
 

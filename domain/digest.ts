@@ -22,6 +22,7 @@ export interface Landing extends Spend {
   size: Size | null;
   retries: number;
   mends: number;
+  reverted_by: string | null;
 }
 
 export interface EpicProgress extends Spend {
@@ -67,6 +68,7 @@ export function landingFacts(landing: Landing): string {
     costText(landing),
     retries > 0 && (retries === 1 ? '1 retry' : `${retries} retries`),
     mends > 0 && count(mends, 'mend'),
+    landing.reverted_by && `reverted by ${landing.reverted_by.slice(0, 8)}`,
   ];
   return facts.filter(Boolean).join(' · ');
 }

@@ -211,5 +211,10 @@ export const migrations = [
   ALTER TABLE issues ADD COLUMN files TEXT NOT NULL DEFAULT '[]';
   ALTER TABLE issues ADD COLUMN chain INTEGER NOT NULL DEFAULT 0;
   CREATE INDEX ready_queue ON issues (project, priority, chain DESC, seq) WHERE status = 'open' AND stage IS NULL;
+  UPDATE usage SET issue = planning.epic FROM (
+    SELECT runs.id AS run, data ->> 'epic' AS epic FROM runs JOIN documents ON documents.project = runs.project
+      AND kind = 'plan' AND documents.id = coalesce(task ->> 'plan', substr(task ->> 'vote', 1, 7))
+    UNION ALL SELECT id, task ->> 'epic' FROM runs WHERE task ->> 'kind' = 'summary') planning
+  WHERE usage.run = planning.run AND usage.issue IS NULL;
   `,
 ];

@@ -3,6 +3,7 @@ import { InputError } from '../../domain/errors.js';
 import { text } from '../../domain/fields.js';
 import { ownsPullRequest, worktreeName, type Issue, type IssueState, type Work } from '../../domain/issues/issue.js';
 import { landingsOf } from '../../domain/issues/reverts.js';
+import { statusText } from '../../domain/issues/wording.js';
 import { familyOf, getIssue } from '../../ledger/issues/issues.js';
 import { issueState } from '../../ledger/issues/state.js';
 import { targetInUse } from '../../ledger/issues/target.js';
@@ -96,5 +97,5 @@ export const issuePath = capability({ id }, async (hive, { id }) => {
   if (issue.status === 'finalized') return { id: issue.id, path: hive.root, is_worktree: false };
   const fix = issue.type === 'epic' ? 'Ask for one of its issues' : `\`hive take ${issue.id}\` makes one`;
   const way = issue.status === 'canceled' ? `\`hive reopen ${issue.id}\` comes first` : fix;
-  throw new InputError(`${issue.id} is ${issue.status}, and has no worktree on this machine. ${way}.`);
+  throw new InputError(`${issue.id} is ${statusText(issue)}, and has no worktree on this machine. ${way}.`);
 });

@@ -6,8 +6,10 @@ import { isoTime } from '../../domain/time.js';
 import * as store from '../../ledger/issues/follow-ups.js';
 import { getIssue } from '../../ledger/issues/issues.js';
 import type { Ledger } from '../../ledger/ledger.js';
-import { capability, id, issueId } from '../capability.js';
+import { capability, issueId, prefixed } from '../capability.js';
 import { issueById } from './issues.js';
+
+const id = prefixed('f');
 
 export function followUpJson(ledger: Ledger, followUp: FollowUp) {
   const { id, state, title, description, issue, agent, filed, created_at } = followUp;

@@ -1,19 +1,21 @@
 // What may be changed of an issue that is filed.
 import { InputError } from '../errors.js';
 import { hasEnded, type Issue } from './issue.js';
+import { statusText } from './wording.js';
 
 type Texts = 'title' | 'description' | 'attachments' | 'tags' | 'domain';
 export type Edit = Partial<
   Pick<Issue, Texts | 'priority' | 'type' | 'parent' | 'agent' | 'model' | 'deadline' | 'target_branch'>
 >;
 
-export function checkEdit({ id, type, stage, status }: Issue, edit: Edit): void {
+export function checkEdit(issue: Issue, edit: Edit): void {
+  const { id, type, stage } = issue;
   if (Object.keys(edit).length === 0) throw new InputError('Nothing to change. `hive update --help` lists the fields.');
   if (edit.type && (edit.type === 'epic') !== (type === 'epic'))
     throw new InputError(`${id} cannot change from ${type} to ${edit.type}. File a new issue instead.`);
   if ('target_branch' in edit && stage !== null && stage !== 'escalated')
     throw new InputError(
-      `${id} is ${status}: only an issue that has not started, or is escalated, can get another target.`,
+      `${id} is ${statusText(issue)}: only an issue that has not started, or is escalated, can get another target.`,
     );
 }
 
@@ -23,13 +25,15 @@ export const changesText = (issue: Issue, { title, description, attachments }: E
   (description ?? issue.description) !== issue.description ||
   (attachments ?? issue.attachments).length !== issue.attachments.length;
 
-export function checkParent({ id, type, status, stage }: Issue): void {
+export function checkParent(issue: Issue): void {
+  const { id, type, status, stage } = issue;
   if (type !== 'epic') throw new InputError(`The parent ${id} is a ${type}. A parent must have \`--type epic\`.`);
   if (hasEnded(status) || stage !== null)
-    throw new InputError(`The epic ${id} is ${status}, and takes no more issues. File a new epic.`);
+    throw new InputError(`The epic ${id} is ${statusText(issue)}, and takes no more issues. File a new epic.`);
 }
 
-export function checkNewBlocker({ id, status }: Issue): void {
+export function checkNewBlocker(issue: Issue): void {
+  const { id, status } = issue;
   if (status !== 'open' && status !== 'escalated')
-    throw new InputError(`${id} is ${status}: only an open or escalated issue can get a new blocker.`);
+    throw new InputError(`${id} is ${statusText(issue)}: only an open or escalated issue can get a new blocker.`);
 }

@@ -2,6 +2,7 @@
 import { InputError } from '../errors.js';
 import { count, shorten } from '../text.js';
 import { hasEnded, type Issue, type Work } from './issue.js';
+import { statusText } from './wording.js';
 
 /** Kept under the id of the issue that makes it. */
 export interface Revert {
@@ -25,7 +26,7 @@ export function checkRevert(issue: Issue, landings: Issue[], { epic, rival }: { 
   const { id, status, type, progress } = issue;
   const refusal =
     (!hasEnded(status) &&
-      `${id} is ${status}, and has not landed${type === 'epic' ? ' in full. Cancel it first' : '. Cancel it instead'}.`) ||
+      `${id} is ${statusText(issue)}, and has not landed${type === 'epic' ? ' in full. Cancel it first' : '. Cancel it instead'}.`) ||
     (progress.revertedBy && `${id} was already reverted by ${progress.revertedBy}.`) ||
     (rival && `${id} is being reverted by ${rival}. See \`hive show ${rival}\`.`) ||
     (landings.length === 0 && `${id} has no landed change that is still to revert.`) ||

@@ -1,6 +1,7 @@
 // A person's decision may name what they were shown, and is then refused if something else waits.
 import { InputError } from '../errors.js';
 import type { Issue } from './issue.js';
+import { statusText } from './wording.js';
 
 export interface Seen {
   /** The work's commit, or the start of it. */
@@ -19,5 +20,5 @@ export function checkSeen(issue: Issue, { commit, version }: Seen): void {
       `The work of ${id} is ${progress.work?.commit.slice(0, 12) ?? 'no commit'}, not ${commit}. ${look}`,
     );
   if (version !== undefined && version !== versionOf(issue))
-    throw new InputError(`${id} has changed since you saw it, and is now ${issue.status}. ${look}`);
+    throw new InputError(`${id} has changed since you saw it, and is now ${statusText(issue)}. ${look}`);
 }

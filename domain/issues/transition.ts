@@ -32,6 +32,7 @@ import {
   type WorkflowEvent,
 } from './moves.js';
 import { withHandwork } from './taking.js';
+import { statusText } from './wording.js';
 
 /** After this many of the queen's answers in one attempt, the next question goes to a person. */
 const MOST_ANSWERS = 3;
@@ -502,8 +503,8 @@ function overrule({ epoch }: Issue, move: Move): Move {
   return { ...move, changes: { ...move.changes, epoch: epoch + 1 }, stopsAgents: true, signals: true };
 }
 
-function refuse({ id, status, stage }: Issue, rule: string): Refusal {
-  return { refused: `${id} is ${status}${stage === 'review' ? ' and waits for review' : ''}: ${rule}.` };
+function refuse(issue: Issue, rule: string): Refusal {
+  return { refused: `${issue.id} is ${statusText(issue)}: ${rule}.` };
 }
 
 const at = (stage: Stage, reason: string | null = null) => ({ stage, status: statusAt[stage], reason });

@@ -66,7 +66,9 @@ export function whyWaiting(issue: IssueState, hive: HiveState): IssueWait | unde
 
 /** Whether these end without a person is for the blockers' own waits to say. */
 const forBlockers = ({ blockers }: IssueState) =>
-  forPerson(`It depends on ${listSome(blockers.map(({ id, status }) => `${id} (${status})`))}.`);
+  forPerson(
+    `It depends on ${listSome(blockers.map(({ id, status }) => `${id} (${status === 'done' ? 'not landed yet' : status})`))}.`,
+  );
 
 function ownWait(issue: IssueState, hive: HiveState): IssueWait | undefined {
   const { id, blockers, children } = issue;

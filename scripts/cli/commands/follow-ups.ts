@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import { dismissFollowUp, fileFollowUp, listFollowUps } from '../../../client/issues/follow-ups.js';
-import { define } from '../command.js';
+import { several } from '../../../client/issues/several.js';
+import { define, each } from '../command.js';
 import { issueLine } from '../print/issues.js';
 import { lines } from '../print/layout.js';
 import { paint } from '../terminal.js';
@@ -23,7 +24,7 @@ export function followUpCommands(program: Command): void {
     },
   });
   define(followUps, {
-    usage: 'file <id>',
+    usage: 'file <id...>',
     summary: 'File a follow-up as an issue',
     example: 'hive follow-ups file f-7c2mq --priority low',
     flags: {
@@ -33,14 +34,14 @@ export function followUpCommands(program: Command): void {
       '--type <type>': 'task, bug, feature, chore or research',
       '--depends-on <id,…>': 'the issues that must end first',
     },
-    run: fileFollowUp,
-    print: issueLine,
+    run: several(fileFollowUp, { prefix: 'f' }),
+    print: each(issueLine),
   });
   define(followUps, {
-    usage: 'dismiss <id>',
+    usage: 'dismiss <id...>',
     summary: 'Take a follow-up off the list without filing it',
     example: 'hive follow-ups dismiss f-7c2mq',
-    run: dismissFollowUp,
-    print: ({ id, title }) => `Dismissed ${id}: ${title}`,
+    run: several(dismissFollowUp, { prefix: 'f' }),
+    print: each(({ id, title }: { id: string; title: string }) => `Dismissed ${id}: ${title}`),
   });
 }

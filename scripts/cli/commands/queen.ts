@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import type { InputOf, ResultOf } from '../../../client/capability.js';
 import type { Hive } from '../../../client/hive.js';
+import { several } from '../../../client/issues/several.js';
 import * as governance from '../../../client/queen/governance.js';
 import { editInEditor, readPlanEdit } from '../../../client/queen/plan-editing.js';
 import {
@@ -18,7 +19,7 @@ import { modes } from '../../../domain/config.js';
 import { InputError } from '../../../domain/errors.js';
 import { overridableKinds, voteRules } from '../../../domain/queen/votes.js';
 import { shorten } from '../../../domain/text.js';
-import { define } from '../command.js';
+import { define, each } from '../command.js';
 import { lines, table } from '../print/layout.js';
 import { planPage } from '../print/plans.js';
 
@@ -76,11 +77,11 @@ function planCommands(program: Command): void {
       ),
   });
   define(plan, {
-    usage: 'show <id>',
+    usage: 'show <id...>',
     summary: 'Show a plan. With --json it is a file for `import`',
     example: 'hive plan show p-4hq0c',
-    run: showPlan,
-    print: planPage,
+    run: several(showPlan, { reads: true, prefix: 'p' }),
+    print: each(planPage, '\n\n'),
   });
   define(plan, {
     usage: 'approve <id>',

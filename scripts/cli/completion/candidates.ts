@@ -19,7 +19,14 @@ export interface Candidate {
 /** By the name of a flag or an argument, with its command first where that matters. A word is a kind for `listNames`. */
 const VALUES: Record<string, string | readonly string[]> = {
   ...{ id: 'issue', blocker: 'issue', issue: 'issue', 'depends-on': 'issue', discard: 'issue', parent: 'epic' },
-  ...{ 'plan id': 'plan', 'board id': [], 'flock id': [], revoke: 'directive', agent: 'agent' },
+  ...{
+    'plan id': 'plan',
+    'follow-ups id': 'follow-up',
+    'board id': [],
+    'flock id': [],
+    revoke: 'directive',
+    agent: 'agent',
+  },
   ...{ status: statuses, type: issueTypes, 'logs type': eventTypes, priority: priorityNames, sort: sortKeys },
   ...{ action: ['switch-agent', 'escalate', 'merge', 'priority'], 'override to': priorityNames },
   ...{ by: groupings, mode: modes, rule: voteRules, category: noteCategories },
