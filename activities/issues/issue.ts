@@ -27,7 +27,8 @@ export async function release({ context, ledger, repository }: Services, id: str
   const issue = getIssue(ledger, id);
   const { status, progress } = issue;
   if (status === 'finalized') {
-    const commit = progress.work?.commit ?? progress.pushed;
+    // A pull request can be merged before a revision is pushed, and that work is then kept.
+    const commit = progress.pushed ?? progress.work?.commit;
     const landed = commit ? { name: worktreeName(id, progress), commit } : undefined;
     await clearCheckpoints(context, ledger, issue).catch(console.error);
     await repository.retireWorktrees(id, landed).catch(console.error);

@@ -48,12 +48,10 @@ export function refineryActivities(services: Services) {
     const waiting = queuedFor(services, branch);
     const { red, unsure } = branches.find(ledger, branch) ?? {};
     const mustJudge = Boolean(settings.test_command) && (red !== undefined || unsure || !judged.has(branch));
-    if (waiting.length === 0 && !mustJudge) {
-      liftHold(ledger, branchHoldKey('landing', branch, target));
-      return IDLE;
-    }
+    const base = waiting.length > 0 || mustJudge ? await repository.branch(branch).tip() : undefined;
+    if (waiting.length === 0) liftHold(ledger, branchHoldKey('landing', branch, target));
+    if (!base) return IDLE;
 
-    const base = await repository.branch(branch).tip();
     const isRed = red === base && activeHold(ledger, redKey)?.person;
     const mark = greenMark(context, base);
     if (mustJudge && !isRed) {

@@ -28,6 +28,15 @@ export interface SortedRemarks {
   changesAskedBy: string[];
 }
 
+const isVerdict = ({ kind }: Remark) => kind === 'approval' || kind === 'changes_requested';
+
+/** On GitLab a request for changes has no text. What it asks for is in its author's comments since their last verdict. */
+function reasonsFor(request: Remark, all: Remark[]): Remark[] {
+  if (request.kind !== 'changes_requested' || request.text.trim() !== '') return [];
+  const earlier = all.slice(0, all.indexOf(request)).filter(({ author }) => author === request.author);
+  return earlier.slice(earlier.findLastIndex(isVerdict) + 1).filter(({ kind }) => kind === 'comment');
+}
+
 /** `trusted` are all remarks of trusted people, oldest first. Those that were `seen` count only as verdicts and context. */
 export function sortRemarks(trusted: Remark[], seen: string[]): SortedRemarks {
   const known = new Set(seen);
@@ -36,7 +45,9 @@ export function sortRemarks(trusted: Remark[], seen: string[]): SortedRemarks {
     const command = commandIn(remark.text);
     return command ? [{ remark, command }] : [];
   });
-  const said = fresh.filter(({ kind, text }) => kind !== 'comment' && !commandIn(text));
+  const said = fresh
+    .flatMap((remark) => (remark.kind === 'comment' ? [] : [...reasonsFor(remark, trusted), remark]))
+    .filter(({ text }) => !commandIn(text));
   // The text of a review that asks for nothing is talk, unless it comes with comments on lines.
   const asking = new Set(
     said.filter(({ kind }) => kind === 'line' || kind === 'changes_requested').map((r) => r.author),
@@ -48,7 +59,7 @@ export function sortRemarks(trusted: Remark[], seen: string[]): SortedRemarks {
       earlier: trusted.filter(({ id, thread }) => thread !== undefined && thread === remark.thread && known.has(id)),
     }));
 
-  const verdicts = trusted.filter(({ kind }) => kind === 'approval' || kind === 'changes_requested');
+  const verdicts = trusted.filter(isVerdict);
   const latest = [...new Map(verdicts.map((remark) => [remark.author, remark])).values()];
   const by = (verdict: Remark['kind']) => latest.filter(({ kind }) => kind === verdict).map(({ author }) => author);
   return { commands, review, approvedBy: by('approval'), changesAskedBy: by('changes_requested') };

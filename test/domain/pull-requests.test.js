@@ -134,6 +134,18 @@ test('a review holds what asks for something, with its thread, and the latest ve
   expect(rest).toEqual({ commands: [], approvedBy: ['ada'], changesAskedBy: [] });
 });
 
+test("a request for changes that has no text brings its author's comments since their last verdict", () => {
+  const remarks = [
+    { kind: 'comment', author: 'ada', text: 'Rename it.' },
+    { kind: 'changes_requested', author: 'ada', text: '' },
+    { kind: 'comment', author: 'ada', text: 'Still too long.' },
+    { kind: 'comment', author: 'bo', text: 'Lunch?' },
+    { kind: 'changes_requested', author: 'ada', text: '' },
+  ].map((remark, id) => ({ ...remark, id }));
+  const asked = (seen) => sortRemarks(remarks, seen).review.map(({ remark }) => remark.text);
+  expect([asked([0, 1, 2]), asked([0, 1, 2, 3, 4])]).toEqual([['Still too long.'], []]);
+});
+
 test('a template gets each part under the heading that asks for it, and keeps its boxes and other sections', () => {
   const parts = { what: 'WHAT', why: 'WHY', tested: 'TESTED', ticket: '' };
   const template =

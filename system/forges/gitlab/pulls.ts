@@ -63,12 +63,11 @@ export function pulls(api: Api): PullsClient {
     const { approved_by } = await api.get<{ approved_by: { user: User }[] }>(`${route}/approvals`);
     const reviewers = await api.list<{ user: User; state: string }>(`${route}/reviewers`);
     const given = (people: { user: User }[], words: string, kind: Remark['kind']) =>
-      people.flatMap(({ user }) => {
-        const note = all.findLast(
-          (each) => each.system && each.body === words && loginOf(each.author) === loginOf(user),
-        );
-        return note ? { ...notes.remarkOf(number, note), kind, text: '' } : [];
-      });
+      people
+        .flatMap(({ user }) =>
+          all.filter((note) => note.system && note.body === words && loginOf(note.author) === loginOf(user)),
+        )
+        .map((note) => ({ ...notes.remarkOf(number, note), kind, text: '' }));
     const objectors = reviewers.filter(({ state }) => state === 'requested_changes');
     return [
       ...given(approved_by, 'approved this merge request', 'approval'),
