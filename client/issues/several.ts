@@ -5,8 +5,8 @@ import { prefixed, requiredKeys, type Capability } from '../capability.js';
 import type { Hive } from '../hive.js';
 
 /**
- * Lets `id` be a list, or several ids with commas between. The result is then a list, in the same order. Unless it only
- * `reads`, the capability must not be async: the calls share one transaction, so that all take effect or none.
+ * Lets `id` be a list, or several ids with commas between. The result is then a list, in the same order. The calls share
+ * one transaction, so all take effect or none. What a call does after it has had to wait is outside that.
  */
 export function several<Shape extends z.ZodRawShape, Result>(
   one: Capability<Shape, Result>,
