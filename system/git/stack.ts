@@ -27,18 +27,28 @@ export async function stacker(context: ProjectContext, tip: string, works: Work[
     git(root, ['rev-list', '--ignore-missing', '--stdin'], input([...works.map(({ base }) => base), `^${tip}`])),
     gitFields(
       root,
-      ['log', '-z', '--no-walk', '--ignore-missing', '--format=%H %B', '--stdin'],
+      ['log', '-z', '--no-walk', '--ignore-missing', '--format=%H %T %B', '--stdin'],
       input(works.map(({ commit }) => commit)),
     ),
   ]);
-  const messages = new Map(log.map((entry) => [entry.slice(0, tip.length), entry.slice(tip.length + 1)]));
+  const found = new Map(
+    log.map((entry) => {
+      const [commit = '', tree = ''] = entry.split(' ', 2);
+      return [commit, { tree, message: entry.slice(commit.length + tree.length + 2) }];
+    }),
+  );
 
-  async function apply({ commit, base }: Work, onto: string): Promise<Applied> {
+  async function merge({ commit, base }: Work, onto: string) {
+    if (onto === base) return { tree: found.get(commit)!.tree, isClean: true, conflicts: [] };
     // Work whose base was taken off the target must not bring that base back. This makes the merge a cherry-pick.
     const ours = offTarget.includes(base)
       ? await git(root, ['commit-tree', `${onto}^{tree}`, '-p', base, '-m', '-'])
       : onto;
-    const { tree, isClean, conflicts } = await mergeTrees(root, ours, commit);
+    return mergeTrees(root, ours, commit);
+  }
+
+  async function apply(work: Work, onto: string): Promise<Applied> {
+    const { tree, isClean, conflicts } = await merge(work, onto);
     if (!isClean) return { kind: 'conflict', files: conflicts };
     return { kind: 'clean', tree, changes: await changesBetween(root, onto, tree) };
   }
@@ -47,9 +57,9 @@ export async function stacker(context: ProjectContext, tip: string, works: Work[
     commitTree(context, {
       tree,
       parents: merged ? [parent, merged] : [parent],
-      message: reword(messages.get(work.commit)!),
+      message: reword(found.get(work.commit)!.message),
       signs,
     });
 
-  return { lacks: (work) => !messages.has(work.commit), apply, commit };
+  return { lacks: (work) => !found.has(work.commit), apply, commit };
 }

@@ -4,6 +4,7 @@ import { parse as parseToml } from 'smol-toml';
 import type { Entry, Tree } from '../../domain/guard/tree.js';
 import type { Work } from '../../domain/issues/issue.js';
 import { git, gitFields, resolveCommit } from './git.js';
+import { lister } from './listings.js';
 
 export interface TreeStore {
   list(commit: string): Promise<Map<string, Entry>>;
@@ -17,16 +18,7 @@ const LARGEST_READ = 1024 * 1024;
 
 export function treeStore(root: string): TreeStore {
   return {
-    async list(commit) {
-      const lines = await gitFields(root, ['ls-tree', '-r', '-l', '-z', '--full-tree', commit]);
-      return new Map(
-        lines.map((line) => {
-          const tab = line.indexOf('\t');
-          const [mode = '', , id = '', bytes] = line.slice(0, tab).split(/ +/);
-          return [line.slice(tab + 1), { id, mode, bytes: Number(bytes) || 0 }];
-        }),
-      );
-    },
+    list: lister(root),
 
     async read(ids) {
       // Git's byte counts are no use once the output is text.
