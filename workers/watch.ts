@@ -4,7 +4,7 @@ import { HiveError } from '../domain/errors.js';
 import type { Ledger } from '../ledger/ledger.js';
 import type { ProjectLocation } from '../system/project.js';
 
-const WATCH_MS = 250;
+const WATCH_MS = 1000;
 
 export class RepositoryMoved extends HiveError {}
 

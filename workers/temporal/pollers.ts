@@ -17,7 +17,8 @@ export function installRuntime(): void {
   Runtime.install({
     logger: logger,
     shutdownSignals: [],
-    telemetryOptions: { logging: { filter, forward: {} } },
+    // To have these forwarded to the logger would wake an idle worker ten times a second.
+    telemetryOptions: { logging: { filter, console: {} } },
   });
 }
 
