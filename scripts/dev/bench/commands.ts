@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import Database from 'libsql';
 import { addNote, listNotes, openHive } from '../../../client/index.js';
 import { figure, ratio } from './figures.js';
-import { HIVE, independent, median, Rig, timed } from './rig.js';
+import { chained, HIVE, independent, median, Rig, timed } from './rig.js';
 
 const TRIES = 15;
 
@@ -16,24 +16,20 @@ export function commands(): void {
       ledger.exec(`INSERT INTO events (${columns}) SELECT ${columns} FROM events LIMIT 10000`);
     ledger.exec('PRAGMA wal_checkpoint(TRUNCATE)');
 
-    const typical = (...args: string[]) => median(Array.from({ length: TRIES }, () => timed(() => rig.node(...args))));
     for (const args of [['status'], ['list', '--limit', '50'], ['create', 'One more']]) {
-      ratio(
-        `hive ${args[0]}, 10,000 issues, 200,000 events`,
-        typical(HIVE, ...args),
-        ['node -e 0', typical('-e', '0')],
-        6,
-      );
+      // In turns, so that a slow moment of the machine falls on both.
+      const pairs = Array.from({ length: TRIES }, () => ({
+        hive: timed(() => rig.node(HIVE, ...args)),
+        bare: timed(() => rig.node('-e', '0')),
+      }));
+      const typical = (which: 'hive' | 'bare') => median(pairs.map((pair) => pair[which]));
+      ratio(`hive ${args[0]}, 10,000 issues, 200,000 events`, typical('hive'), ['node -e 0', typical('bare')], 3.5);
     }
   });
 }
 
 export function importing(): void {
-  const issues = independent(50_000).map((issue, index) => ({
-    ...issue,
-    key: index,
-    depends_on: index % 10 ? [index - 1] : [],
-  }));
+  const issues = chained(50_000);
   figure('Importing 50,000 issues', `${new Rig().use((rig) => timed(() => rig.file(issues))).toPrecision(3)} s`);
 }
 

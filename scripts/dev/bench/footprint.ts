@@ -3,8 +3,8 @@ import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Client, Connection } from '@temporalio/client';
-import { figure } from './figures.js';
-import { independent, Rig, thrice, WRITE_A_FILE } from './rig.js';
+import { figure, verdict } from './figures.js';
+import { independent, Rig, medianOfRuns, WRITE_A_FILE } from './rig.js';
 
 const IDLE_SECONDS = 20;
 
@@ -15,7 +15,7 @@ function cpuSeconds(pid: number): number {
 }
 
 export function cold(): void {
-  const seconds = thrice(() =>
+  const seconds = medianOfRuns(() =>
     new Rig({ agent_command: `touch "$HIVE_PROJECT_DIR/../begun"; ${WRITE_A_FILE}` }).use((rig) => {
       rig.file(independent(1));
       const began = Date.now();
@@ -42,9 +42,10 @@ export function idle(): Promise<void> {
     await sleep(10_000);
     const before = pids.map(cpuSeconds);
     await sleep(1000 * IDLE_SECONDS);
-    const [worker, server] = pids.map((pid, index) =>
-      ((100 * (cpuSeconds(pid) - before[index]!)) / IDLE_SECONDS).toFixed(1),
-    );
-    figure('Idle CPU, of one core', `worker ${worker}%, server ${server}%`);
+    const shares = pids.map((pid, index) => (100 * (cpuSeconds(pid) - before[index]!)) / IDLE_SECONDS);
+    const total = shares.reduce((sum, share) => sum + share);
+    const [worker, server, git] = shares.map((share) => share.toFixed(2));
+    const parts = `worker ${worker}%, server ${server}%, git process ${git}%`;
+    figure('Idle CPU, of one core', `${parts}: ${total.toFixed(2)}% ${verdict(total, 0.7, '%')}`);
   });
 }

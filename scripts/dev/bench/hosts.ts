@@ -4,7 +4,7 @@ import { once } from 'node:events';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { figure } from './figures.js';
-import { HIVE, independent, Rig, thrice, WRITE_A_FILE } from './rig.js';
+import { HIVE, independent, Rig, medianOfRuns, WRITE_A_FILE } from './rig.js';
 
 const TARGET = 2.5;
 
@@ -27,7 +27,7 @@ async function compare(home: Rig): Promise<void> {
   const workers = ['second', 'third'].map((name) => startHost(home, name));
   try {
     while (home.hive('status').hosts.filter(({ online }) => online).length < workers.length) await sleep(200);
-    const three = thrice(work);
+    const three = medianOfRuns(work);
     const verdict = `${(one / three).toFixed(2)}× as fast (target ${TARGET}×, ${one / three >= TARGET ? 'met' : 'MISSED'})`;
     figure(
       '12 issues of 10 s, 3 machines of 2 agents',

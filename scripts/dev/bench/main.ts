@@ -1,18 +1,22 @@
-// `npm run bench [-- NAME…]`. docs/performance.md has the method.
+// `npm run bench [-- [--once] NAME…]`. docs/performance.md has the method.
 import { cpus, totalmem } from 'node:os';
 import * as commands from './commands.js';
+import { culprit } from './culprit.js';
 import * as footprint from './footprint.js';
 import { hosts } from './hosts.js';
 import * as throughput from './throughput.js';
 
 const benchmarks = new Map<string, () => void | Promise<void>>(
-  Object.entries({ ...throughput, ...commands, ...footprint, hosts }),
+  Object.entries({ ...throughput, culprit, ...commands, ...footprint, hosts }),
 );
-const asked = process.argv.length > 2 ? process.argv.slice(2) : [...benchmarks.keys()];
+const MAIN = ['commands', 'idle', 'overhead', 'chain', 'parallel', 'early', 'culprit', 'memory'];
+
+const named = process.argv.slice(2).flatMap((word) => (word === '--once' ? [] : word === 'main' ? MAIN : word));
+const asked = named.length > 0 ? named : [...benchmarks.keys()];
 
 const unknown = asked.find((name) => !benchmarks.has(name));
 if (unknown) {
-  console.error(`There is no benchmark "${unknown}". Choose from ${[...benchmarks.keys()].join(', ')}.`);
+  console.error(`There is no benchmark "${unknown}". Choose from main, ${[...benchmarks.keys()].join(', ')}.`);
   process.exit(2);
 }
 console.log(

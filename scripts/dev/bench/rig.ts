@@ -18,7 +18,11 @@ export function timed(work: () => unknown): number {
 
 export const median = (values: number[]) => values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)]!;
 
-export const thrice = (measure: () => number) => median([measure(), measure(), measure()]);
+export const RUNS = process.argv.includes('--once') ? 1 : 3;
+
+export const eachRun = <T>(measure: (run: number) => T): T[] => Array.from({ length: RUNS }, (_, run) => measure(run));
+
+export const medianOfRuns = (measure: () => number) => median(eachRun(measure));
 
 /** For a measurement that two figures need. */
 export function once<T>(measure: () => T): () => T {
@@ -28,6 +32,10 @@ export function once<T>(measure: () => T): () => T {
 
 export const independent = (issues: number) =>
   Array.from({ length: issues }, (_, index) => ({ title: `Issue ${index}` }));
+
+/** Each issue depends on the one before it, in chains of 10. */
+export const chained = (issues: number) =>
+  independent(issues).map((issue, index) => ({ ...issue, key: index, depends_on: index % 10 ? [index - 1] : [] }));
 
 export class Rig {
   readonly folder = mkdtempSync(join(tmpdir(), 'hive-bench-'));
@@ -104,13 +112,16 @@ export class Rig {
     }
   }
 
+  commits(): number {
+    return Number(this.shell('git rev-list --count main'));
+  }
+
   /** Seconds from the call of `hive import` until `hive run` has returned with all of them landed. */
   land(issues: object[]): number {
-    const landed = () => Number(this.shell('git rev-list --count main'));
-    const before = landed();
+    const before = this.commits();
     const seconds = timed(() => [this.file(issues), this.hive('run')]);
-    if (landed() - before !== issues.length)
-      throw new Error(`Only ${landed() - before} of ${issues.length} issues landed.`);
+    const landed = this.commits() - before;
+    if (landed !== issues.length) throw new Error(`Only ${landed} of ${issues.length} issues landed.`);
     return seconds;
   }
 
