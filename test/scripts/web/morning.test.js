@@ -1,3 +1,4 @@
+import { forgeProject } from '../../support/forge-project.js';
 import { gitProject } from '../../support/git-project.js';
 import { browserTest, goTo, openPage, press, region, sees } from './browser.js';
 
@@ -26,4 +27,24 @@ browserTest('a pasted checklist is previewed and filed, and the first screen tel
   await sees(digest, '0 issues landed');
   await press(digest, '24 hours');
   await sees(digest, 'Add a cart');
+});
+
+browserTest('an open pull request has its link and its wait in the report, the digest and the page', async () => {
+  const { shop, waits } = await forgeProject({ kind: 'github', repository: { approvals: 1 } });
+  const id = await shop.create('', { title: 'Add a cart' });
+  await shop.run();
+  await waits(id, 'approval');
+  const { pull_request, status_text } = await shop.show(id);
+  const { url, number } = pull_request;
+  expect(status_text).toBe('in review');
+  for (const args of [['report', '--now'], ['digest']])
+    expect((await shop.command(args)).stdout.split(`[#${number}](<${url}>) Add a cart`)[1]).toMatch(/^.*approval/);
+
+  const page = await openPage(shop);
+  for (const view of ['', 'issues', `issues/${id}`, 'report']) {
+    await page.goto(`${page.server.url}#/${view}`);
+    await page.reload();
+    expect(await page.locator('.pull-request a').getAttribute('href')).toBe(url);
+    await sees(page, 'approval');
+  }
 });
