@@ -11,7 +11,7 @@ import { ensureWorker, runInForeground, stopWorker } from '../workers/control.js
 import { configStamp } from '../workers/files/config.js';
 import { allProjects, findHiveHome, openKnownProject, repositoryProblem } from '../workers/project.js';
 import { stopServerIfUnused } from '../workers/temporal/server-record.js';
-import { runningWorker } from '../workers/worker-record.js';
+import { runningWorker, workerUpToDate } from '../workers/worker-record.js';
 import { capability } from './capability.js';
 import { Hive, type HiveOptions } from './hive.js';
 import { status } from './status.js';
@@ -31,7 +31,7 @@ export async function preflight(hive: Hive): Promise<void> {
 /** Tells whether the hive was stopped before. */
 export async function startWorking(hive: Hive): Promise<boolean> {
   const { location, ledger } = hive;
-  const worker = runningWorker(location);
+  const worker = await workerUpToDate(location);
   let started = worker !== undefined && !getProject(ledger).dispatching;
   const isStale = worker !== undefined && worker.configStamp !== configStamp(location);
   if (!worker || isStale) await preflight(hive);

@@ -139,6 +139,15 @@ export type Settings = z.output<typeof settingsSchema>;
 export type SettingKey = keyof Settings;
 export const settingKeys = Object.keys(settingsShape) as SettingKey[];
 
+/** A running worker applies these as soon as a file changes. The others wait for `hive start`. */
+export const liveKeys = [
+  'max_agents',
+  'max_tokens_per_issue',
+  'max_cost_usd_per_issue',
+  'max_tokens_per_day',
+  'max_cost_usd_per_day',
+] as const satisfies SettingKey[];
+
 /** Keys of nwyin/hive that mean nothing here. They get a warning, so that its files carry over. */
 export function isForeignKey(key: string): boolean {
   const foreign = /^((merge_)?poll_interval|lease_.*|db_path|claude_ws_.*|claude_skip_permissions|codex_.*)$/;

@@ -6,11 +6,13 @@ import { localHome } from '../activities/agents/local-home.js';
 import { repairDrift } from '../activities/drift.js';
 import { reportingFaults } from '../activities/faults.js';
 import { homeActivities } from '../activities/index.js';
+import { noticeReverts } from '../activities/issues/reverts.js';
 import type { Services } from '../activities/services.js';
-import { HOUR, SECOND } from '../domain/time.js';
+import { HOUR, MINUTE, SECOND } from '../domain/time.js';
 import { announce } from '../ledger/announcements.js';
 import { retryHeldWork } from '../ledger/holds.js';
 import { hasUnfinishedIssues } from '../ledger/issues/issues.js';
+import { adoptTarget } from '../ledger/issues/target.js';
 import { getProject, setDispatching } from '../ledger/projects.js';
 import { pollTrackerNow } from '../ledger/tickets/tickets.js';
 import { every, ledgerChanges, repeat } from './loops.js';
@@ -43,6 +45,7 @@ export async function serve(services: Services, temporal: Temporal, options: Ser
   const { context, ledger } = services;
   const { client } = temporal;
   const { signal } = options;
+  adoptTarget(ledger, context.target);
   await catchUpIfBehind(services, client);
   setDispatching(ledger, !options.held);
   retryHeldWork(ledger);
@@ -84,6 +87,7 @@ export async function serve(services: Services, temporal: Temporal, options: Ser
     void repeat('restart Temporal', signal, every(SECOND / 2, signal), keepServer);
   }
   if (!signal.aborted) options.onReady();
+  void repeat('look for reverts', signal, every(MINUTE, signal), () => noticeReverts(context, ledger));
   void repeat('keep up', signal, every(HOUR, signal), () => keepUp(context, ledger));
 
   await Promise.race([polling, signal.aborted || once(signal, 'abort')]);

@@ -1,8 +1,11 @@
 // The file in which a project's worker says who it is. Only the holder of the project's lock writes it.
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Config } from '../domain/config.js';
+import { SECOND } from '../domain/time.js';
 import { readJson } from '../system/files.js';
 import { isAlive, type Identity } from '../system/processes/identity.js';
 import { projectPath, type ProjectLocation } from '../system/project.js';
+import { filesStamp } from './files/config.js';
 import { projectFolders } from './project-record.js';
 import type { Endpoint } from './temporal/endpoint.js';
 
@@ -10,7 +13,9 @@ export interface WorkerRecord extends Identity {
   state: 'starting' | 'ready' | 'stopping' | 'stopped';
   /** What it works by, which a command from another shell cannot tell from its own environment. */
   config: Config;
+  /** Of the files that it works by in full, and of those that it last looked at. 0.1.0 never looked again. */
   configStamp: string;
+  filesSeen?: string;
   temporal?: Endpoint;
 }
 
@@ -24,6 +29,15 @@ export const lastWorker = (where: Where) => readJson<WorkerRecord>(workerPath(wh
 export function runningWorker(where: Where): WorkerRecord | undefined {
   const worker = lastWorker(where);
   return worker && isAlive(worker) ? worker : undefined;
+}
+
+/** Once it has looked at the settings as they now are, and applied what it can. A frozen one is not waited for. */
+export async function workerUpToDate(where: Where & Pick<ProjectLocation, 'root'>) {
+  for (const deadline = Date.now() + 5 * SECOND; ; await sleep(20)) {
+    const worker = runningWorker(where);
+    if (worker?.state !== 'ready' || !worker.filesSeen || Date.now() > deadline) return worker;
+    if (worker.filesSeen === filesStamp(where)) return worker;
+  }
 }
 
 export function runningWorkers(hiveHome: string): WorkerRecord[] {

@@ -13,6 +13,7 @@ import type { ProjectContext } from '../system/project.js';
 import { configStamp } from './files/config.js';
 import { gitProcess } from './git-process/index.js';
 import { endLeftovers, gitMark } from './leftovers.js';
+import { followSettings } from './live-settings.js';
 import { tryLock } from './lock.js';
 import { every, repeat } from './loops.js';
 import { serve, type ServeOptions } from './serve.js';
@@ -74,6 +75,7 @@ export async function runWorker(context: ProjectContext, ledger: Ledger, { stop,
       execute: executeRun,
       signal,
       onReady() {
+        followSettings(context, ledger, { env: process.env, signal, publish });
         publish({ state: 'ready', temporal: temporal.endpoint });
         options.onReady();
         void repeat('look for work', signal, every(SECOND, signal), () => leaveIfIdle(context, ledger, publish, stop));

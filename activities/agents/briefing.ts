@@ -1,4 +1,5 @@
 import { PERSON } from '../../domain/agents/agent.js';
+import { costCaps } from '../../domain/agents/budget.js';
 import { worktreeOf } from '../../domain/agents/runs.js';
 import { findAgent } from '../../domain/agents/team.js';
 import type { Issue } from '../../domain/issues/issue.js';
@@ -76,6 +77,7 @@ export async function brief(services: Services, run: Run, host: string | null, i
     report: (run.host === host && run.report) || (workplace.earlierReport?.() ?? uncheckedReport(ledger, run, host)),
     timeoutMs: run.timeout_ms,
     budgetUsd: dollarsLeft(ledger, context.settings, issue),
+    costCaps: costCaps(context.settings),
     memoryMb: memoryEstimateMb(issue?.complexity),
     heard,
     attachments: originOf(services, run.task, issue).attachments,

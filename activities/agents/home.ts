@@ -74,6 +74,8 @@ export interface Briefing {
   report?: AgentReport;
   timeoutMs: number | null;
   budgetUsd?: number;
+  /** The settings that `budgetUsd` follows from. */
+  costCaps?: string;
   memoryMb: number;
   /** The last event that the prompt takes into account. */
   heard: number;
@@ -102,6 +104,8 @@ export interface Reply {
   heard: number;
   /** What a person has said to this agent since `heard`. */
   messages: string[];
+  /** As they are now. */
+  costCaps?: string;
   stop?: Extract<Conclusion, { kind: 'stopped' | 'halted' }>;
 }
 

@@ -34,7 +34,9 @@ export function agentActivities(context: ProjectContext, home: Home, execute: Ex
     await reporter.checkIn();
     if (wasCutShort) shutdown.throwIfAborted();
     if (conclusion.kind === 'crashed') await sleep(AFTER_CRASH_MS);
-    return home.end(caller, wasCutShort ? (reporter.stop ?? { kind: 'stopped' }) : conclusion);
+    // A program stops itself at the cost cap that it was started with. The next run goes on under the new one.
+    const isOldCap = conclusion.kind === 'halted' && reporter.costCaps !== opening.briefing.costCaps;
+    return home.end(caller, wasCutShort || isOldCap ? (reporter.stop ?? { kind: 'stopped' }) : conclusion);
   }
 
   /** An earlier execution of the same run is let go, or the run would hold two slots. */

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { PERSON } from '../../domain/agents/agent.js';
+import { costCaps } from '../../domain/agents/budget.js';
 import { messageText } from '../../domain/agents/messages.js';
 import type { Outcome } from '../../domain/agents/runs.js';
 import { findAgent } from '../../domain/agents/team.js';
@@ -123,7 +124,7 @@ export function localHome(services: Services): Home {
       const read = () => ({ messages: messagesSince(run, news.heard), heard: lastEventId(ledger) });
       const mail =
         messagesSince(run, news.heard).length > 0 ? ledger.transaction(read) : { messages: [], heard: news.heard };
-      return Promise.resolve({ ...mail, stop: whyStop(run, caller) });
+      return Promise.resolve({ ...mail, stop: whyStop(run, caller), costCaps: costCaps(context.settings) });
     },
 
     readAttachment: (sha256, position) => readPart(context, sha256, position),

@@ -9,6 +9,7 @@ export class Reporter {
   readonly messages: string[] = [];
   /** Set once the home has said to stop, which also aborts `signal`. */
   stop: Reply['stop'];
+  costCaps: Reply['costCaps'];
   readonly signal: AbortSignal;
 
   private usage = noUsage;
@@ -65,6 +66,7 @@ export class Reporter {
       try {
         const reply = await this.home.checkIn(this.caller, { ...news, heard: this.heard, usage: this.usage });
         this.heard = reply.heard;
+        this.costCaps = reply.costCaps;
         this.messages.push(...reply.messages);
         this.stop ??= reply.stop;
         if (this.stop) this.controller.abort();

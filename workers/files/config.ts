@@ -49,13 +49,13 @@ function configFiles({ hiveHome, root }: Where) {
   return { global, project, team };
 }
 
-/** Changes when one of the files does, and with each release. */
-export function configStamp(where: Where): string {
-  return JSON.stringify([
-    manifest.version,
-    ...Object.values(configFiles(where)).map((file) => file && statSync(file).mtimeMs),
-  ]);
-}
+const modified = (where: Where) => Object.values(configFiles(where)).map((file) => file && statSync(file).mtimeMs);
+
+/** Changes when one of the files does. */
+export const filesStamp = (where: Where) => JSON.stringify(modified(where));
+
+/** The same, and with each release. */
+export const configStamp = (where: Where) => JSON.stringify([manifest.version, ...modified(where)]);
 
 function parseToml(file: string, shown: string): Record<string, unknown> {
   return parsePasted(readUserFile(file, limits.settingsBytes), shown, (content) => {

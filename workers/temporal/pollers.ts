@@ -4,6 +4,7 @@ import { DefaultLogger, makeTelemetryFilterString, Runtime, Worker, type WorkerO
 import { agentQueue, homeQueue, hostQueue } from '../../domain/names.js';
 import { packageRoot, type ProjectContext } from '../../system/project.js';
 import { heartbeatSpacing, type Temporal } from './connection.js';
+import { changingSlots } from './slots.js';
 
 /** Before anything else of the SDK is used. Hive handles the signals itself, to end its agents first. */
 export function installRuntime(): void {
@@ -48,6 +49,8 @@ export function homePoller(
   });
 }
 
+const UNUSED = { type: 'fixed-size', numSlots: 2 } as const;
+
 /** Its concurrency is what makes `max_agents` hold for every role. */
 export function agentPoller(
   context: ProjectContext,
@@ -59,6 +62,10 @@ export function agentPoller(
     ...common(temporal, identity),
     taskQueue: context.host === null ? agentQueue(context.project) : hostQueue(context.project, context.host),
     activities,
-    maxConcurrentActivityTaskExecutions: context.settings.max_agents,
+    tuner: {
+      activityTaskSlotSupplier: changingSlots(() => context.settings.max_agents),
+      // The SDK asks for these too, though this queue has nothing but activities.
+      ...{ workflowTaskSlotSupplier: UNUSED, localActivityTaskSlotSupplier: UNUSED, nexusTaskSlotSupplier: UNUSED },
+    },
   });
 }

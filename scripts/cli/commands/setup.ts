@@ -51,14 +51,16 @@ export function setupCommands(program: Command): void {
   });
   define(program, {
     usage: 'config',
-    summary: 'Show each setting, with the layer that it came from',
+    summary: 'Show each setting, with the layer that it came from, and what is in force where that differs',
     example: 'HIVE_MAX_AGENTS=8 hive config',
     run: showConfig,
     print(settings) {
-      const rows = Object.entries(settings).map(([key, { value, source }]) => [
+      const shown = (value: unknown) => (value === null ? 'unset' : JSON.stringify(value));
+      const rows = Object.entries(settings).map(([key, { value, source, in_force }]) => [
         key,
         source ?? 'default',
-        value === null ? 'unset' : JSON.stringify(value),
+        shown(value) +
+          (in_force === undefined ? '' : paint('yellow', `, but the running worker has ${shown(in_force)}`)),
       ]);
       return table(['KEY', 'FROM', 'VALUE'], rows, '');
     },

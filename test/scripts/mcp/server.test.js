@@ -45,6 +45,7 @@ test('a real MCP client lists and calls every tool', async () => {
   await expect(call('dependency_add', { id, blocker: child.id })).rejects.toThrow('cycle');
   expect(await call('issue_graph')).toHaveLength(3);
   expect((await call('dependency_remove', { id: child.id, blocker: id })).depends_on).toEqual([]);
+  await expect(call('issue_reopen', { id })).rejects.toThrow('only a canceled issue');
   expect((await call('issue_cancel', { id: epic.id })).canceled).toEqual([epic.id, child.id]);
   expect(await call('issue_list', { todo: true })).toMatchObject([{ id }]);
   expect((await call('issue_override', { id, action: 'escalate' })).status).toBe('escalated');
@@ -56,6 +57,9 @@ test('a real MCP client lists and calls every tool', async () => {
   const held = () => until(async () => (await call('review_list')).length > 0);
   await held();
   expect((await call('review_show', { id })).diff).toContain('hello');
+  const { path } = await call('issue_take', { id });
+  expect([(await call('issue_path', { id })).path, (await call('issue_diff', { id })).of]).toEqual([path, 'worktree']);
+  await call('resume', { id });
   expect(await call('merges')).toMatchObject([{ id, state: 'review' }]);
   await call('issue_reject', { id, notes: 'Once more.' });
   await held();
@@ -70,6 +74,8 @@ test('a real MCP client lists and calls every tool', async () => {
   expect(await call('agents')).toContainEqual(expect.objectContaining({ id: 'worker', performance: 2 / 3 }));
 
   await call('pause');
+  expect((await call('issue_revert', { id, dry_run: true })).reverts).toEqual([id]);
+  await call('issue_cancel', { id: (await call('issue_followup', { id, text: 'More.' })).id });
   const plan = await call('plan_create', { goal: 'A goal' });
   expect((await call('plan_reject', { id: plan.id, notes: 'Again.' })).round).toBe(2);
   expect(await call('plan_edit', { id: plan.id, title: 'Mine' })).toMatchObject({ title: 'Mine', round: 3 });

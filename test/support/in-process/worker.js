@@ -13,6 +13,7 @@ import { identify } from '../../../system/processes/identity.js';
 import { configStamp, loadConfig } from '../../../workers/files/config.js';
 import { gitProcess } from '../../../workers/git-process/index.js';
 import { endLeftovers } from '../../../workers/leftovers.js';
+import { followSettings } from '../../../workers/live-settings.js';
 import { every, repeat } from '../../../workers/loops.js';
 import { contextOf, openProject } from '../../../workers/project.js';
 import { serve } from '../../../workers/serve.js';
@@ -58,7 +59,9 @@ async function work(location, { held, env, say }, parts, stop, onReady) {
     await serve({ context, ledger, repository }, temporal, {
       ...{ name: randomUUID(), held, execute, signal, say },
       onReady() {
-        writeJson(workerPath(location, 'worker.json'), { ...record, state: 'ready', temporal: temporal.endpoint });
+        const publish = (changes) => writeJson(workerPath(location, 'worker.json'), Object.assign(record, changes));
+        publish({ state: 'ready', temporal: temporal.endpoint });
+        followSettings(context, ledger, { env, signal, publish });
         onReady();
         void repeat('look for work', signal, every(IDLE_CHECK_MS, signal), leaveIfIdle);
       },
