@@ -1,10 +1,10 @@
 // What can be known of the agent programs before one is given work. None of it calls a model.
-import { execa } from 'execa';
 import { abilities } from '../domain/agents/abilities.js';
 import type { Agent } from '../domain/agents/agent.js';
 import { withRole } from '../domain/agents/team.js';
 import { firstLine } from '../domain/text.js';
 import { fromCheckout } from '../system/processes/command-line.js';
+import { probeProgram } from '../system/processes/probe.js';
 import type { ProjectContext } from '../system/project.js';
 
 const PROBE_MS = 20_000;
@@ -16,14 +16,7 @@ export const activeAgents = ({ team }: ProjectContext): Agent[] => [
 
 export function probe({ root }: ProjectContext, command: string, args: string[], env: NodeJS.ProcessEnv) {
   const script = `${fromCheckout(root, command)} "$@"`;
-  return execa('/bin/sh', ['-c', script, 'sh', ...args], {
-    cwd: root,
-    env,
-    extendEnv: false,
-    reject: false,
-    stdin: 'ignore',
-    timeout: PROBE_MS,
-  });
+  return probeProgram('/bin/sh', ['-c', script, 'sh', ...args], { cwd: root, env, timeout: PROBE_MS });
 }
 
 export async function sandboxProblem(context: ProjectContext, env: NodeJS.ProcessEnv): Promise<string | undefined> {

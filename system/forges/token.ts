@@ -44,9 +44,8 @@ export async function findToken(address: Address, env: NodeJS.ProcessEnv): Promi
 
   let value = name && env[name]?.trim();
   if (!value && program) {
-    const { execa } = await import('execa');
-    const options = { env, extendEnv: false, stdin: 'ignore', reject: false, timeout: 15_000 } as const;
-    const { failed, stdout } = await execa(program, [...args, new URL(site).host], options);
+    const { probeProgram } = await import('../processes/probe.js');
+    const { failed, stdout } = await probeProgram(program, [...args, new URL(site).host], { env, timeout: 15_000 });
     if (!failed) value = stdout.trim();
   }
   if (!value) throw new ForgeError(`There is no token for ${site}. ${fix}`, true);

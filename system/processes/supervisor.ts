@@ -21,7 +21,7 @@ export interface Child {
 }
 
 /** How long a pipe may stay open after the exit, held by a child that was left in the background. */
-const DRAIN_MS = 500;
+export const DRAIN_MS = 500;
 
 /** Starts programs in one directory and environment, and ends them with all that they started. */
 export class Supervisor {

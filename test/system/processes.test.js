@@ -6,6 +6,7 @@ import { join } from 'node:path';
 import { family } from '../../system/processes/family.js';
 import { identify, isAlive } from '../../system/processes/identity.js';
 import { macos } from '../../system/processes/platform.js';
+import { probeProgram } from '../../system/processes/probe.js';
 import { endOwned, supervise } from '../../system/processes/shell.js';
 import { projectPath } from '../../system/project.js';
 import { until } from '../support/backend.js';
@@ -80,5 +81,16 @@ test.each([
     stranger.kill();
     await supervisor.end();
     rmSync(root, { recursive: true });
+  }
+});
+
+test("a probe ends, with its wrapper's child, whether the wrapper exits or runs out of time", async () => {
+  for (const [end, timeout, failed] of [
+    ['exit', 60_000, false],
+    ['wait', 1000, true],
+  ]) {
+    const result = await probeProgram('sh', ['-c', `sleep 600 & echo $!; ${end}`], { env: process.env, timeout });
+    expect(result).toMatchObject({ failed, stdout: expect.stringMatching(/^\d+$/) });
+    expect(family({ name: 'HIVE_PROBE' }).map(({ pid }) => pid)).not.toContain(Number(result.stdout));
   }
 });
