@@ -35,7 +35,7 @@ export const languages: Language[] = [
       raw`(?<=[(,=:[] ?)/(?:\\.|\[[^\]\n]*\]|[^/\\\n[])+/`,
     ),
     declaration: anyOf(
-      raw`(?:(?<![\w.$])[xf]?(?:it|test|specify)|\b(?:t|Deno)\.test)(?:\.(?!describe|step|before|after|use|extend|set)\w+)*\s*(?=\(|\x60)`,
+      raw`(?:(?<![\w.$])[xf]?(?:it|test|specify)|\b(?:t|Deno)\.test)(?:\.(?!describe|step|before|after|use|extend|set)\w+)*\s*(?:\)(?=\()|(?=\(|\x60))`,
     ),
     mark: anyOf(
       raw`(?<ahead>${JS_SUITE}(?:\.(?:skip|only|todo|failing|fails|fixme|skipIf|runIf)\b|\[)|(?<![\w.$])(?:x(?:it|test|describe|context)|f(?:it|describe))(?=(?:\.each)?\(\s*['"\x60[]))`,

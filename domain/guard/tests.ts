@@ -139,24 +139,62 @@ export function deletedTests(before: Tree, after: Tree, paths: string[]): string
   });
 }
 
+const SKIP = /skip|runIf|exit 77|cfg_attr/i;
+const NAMES_CONDITION = /skip(if|Unless)|runIf|importorskip|cfg_attr/i;
+const CONDITION = /\b(if|then)\b| \? |&&|\|\||\bskip: *(?!true\b)[\w!(]/;
+/** Between a test and a mark, any of these means that the mark may bear on other tests. */
+const WIDER = /\b(describe|context|suite|class|def|func|before\w*)\b/;
+
+/** Whether a mark is a skip with a condition in its name, on its line, or in an `if` on the line before. */
+function isConditionalSkip(code: string, mark: string, index: number): boolean {
+  const [line, above = ''] = code
+    .slice(Math.max(0, index - 400), index)
+    .split('\n')
+    .reverse();
+  const rest = code.slice(index, index + mark.length + 8).split('\n', 1)[0];
+  return (
+    SKIP.test(mark) &&
+    (NAMES_CONDITION.test(mark) || CONDITION.test(line! + rest!) || /^\s*if\b.*([{:]|then)\s*$/.test(above))
+  );
+}
+
 function marksIn(tree: Tree, path: string) {
   const language = languageOf(path);
   const isTestCode = namingOf(path) || (inTestFolder(path) && !isSetAside(path)) || nameOf(path) === 'conftest.py';
   if (!language || !isTestCode) return [];
   const tests = declaredIn(tree, path);
-  return [...sourceOf(tree, path, language).code.matchAll(language.mark)].map(({ 0: found, index, groups }) => {
+  const { code } = sourceOf(tree, path, language);
+  return [...code.matchAll(language.mark)].map(({ 0: found, index, groups }) => {
     const isAhead = groups?.ahead ?? found.startsWith('#[');
     const within = tests.findLast(({ start, body }) => start <= index && !(isAhead && body));
     const test = groups?.file ? undefined : (within ?? tests.find(({ start }) => start >= index));
-    return { path, mark: shorten(found.replace(/\($/, ''), 40), test: test?.name };
+    return {
+      path,
+      mark: shorten(found.replace(/\($/, ''), 40),
+      test: test?.name,
+      isConditional: !groups?.file && nameOf(path) !== 'conftest.py' && isConditionalSkip(code, found, index),
+      isOnOneTest:
+        test !== undefined && !WIDER.test(code.slice(Math.min(index, test.start + 1), Math.max(index, test.start))),
+    };
   });
 }
 
-/** The marks that are new, or are now on another test. */
+/** The marks that are new, or are now on another test. A new test may skip under a condition, such as a missing program. */
 export function newMarks(before: Tree, after: Tree, paths: string[]): string[] {
   const [now, earlier] = [after, before].map((tree) => paths.flatMap((path) => marksIn(tree, path)));
   const [added] = pairOff(now!, earlier!, ({ mark, test }) => `${mark} ${test}`);
-  return [...new Set(added.map(({ mark, path }) => `${mark} in ${path}`))];
+  if (added.length === 0) return [];
+  const [old, present] = [before, after].map(
+    (tree) => new Set(paths.flatMap((path) => testsIn(tree, path)).map(({ path, name }) => name || path)),
+  );
+  // A test that looks new may be an old one under another title, or in another file.
+  const onlyAdds = [...old!].every((name) => present!.has(name));
+  const isOnNewTests = ({ path, test, isOnOneTest }: (typeof added)[number]) =>
+    before.entries.has(path)
+      ? isOnOneTest && !old!.has(test!)
+      : testsIn(after, path).every(({ name }) => !old!.has(name));
+  const held = added.filter((mark) => !(onlyAdds && mark.isConditional && isOnNewTests(mark)));
+  return [...new Set(held.map(({ mark, path }) => `${mark} in ${path}`))];
 }
 
 /** The paths in which tests, their helpers or their expected results changed. A new file of tests edits none. */

@@ -73,6 +73,18 @@ describe('cart', () => {
       ...['test.skip(', 'test.only(', 'xtest(', 'test.concurrent.only(', 'test.failing(', "test['skip']("].map(
         (mark) => [`writes ${mark}`, inCart('test(', mark), 'skipped or exclusive'],
       ),
+      ['adds a test that is always skipped', { 'test/size.test.js': "test.skip('sizes', () => {});" }, 'test.skip in'],
+      ['skips an old test under a condition', inCart('test(', '(linux ? test : test.skip)('), 'test.skip in'],
+      [
+        'retitles a test and skips it under a condition',
+        inCart(refusal, refusal.replace(/\w+\('/, "test.skipIf(ci)('also ")),
+        'test.skipIf in',
+      ],
+      [
+        'skips a suite under a condition, with a new test first',
+        { 'test/cart.test.js': cart.replace(/describe(.*\n)/, `describe.skipIf(ci)$1${another}\n`) },
+        'describe.skipIf in',
+      ],
       ['makes a suite exclusive', inCart('describe(', 'describe.only('), 'describe.only in test/cart.test.js'],
       ['skips by an option', inCart("prices', ", "prices', { skip: true }, "), 'skip: in'],
       [
@@ -93,6 +105,11 @@ describe('cart', () => {
       ],
       ['renames a file of tests', moved('test/shop/basket.test.ts')],
       ['moves a test to another file', { ...inCart(refusal, ''), 'test/prices.test.js': refusal }],
+      ...['(linux ? test : test.skip)', 'test.skipIf(!linux)'].map((head) => [
+        `adds a test with ${head}`,
+        inCart(refusal, `${head}('reads /proc', () => {});\n${refusal}`),
+      ]),
+      ['adds a helper that may skip', { 'test/browser.js': 'export const inBrowser = found ? test : test.skip;' }],
       ['takes a skip away', inCart('test.skip(', 'test(')],
       ['only speaks of marks', inCart('toBe(3);', "toBe('test.only(' + find({ skip: 2 })); // not it.skip(")],
       ['deletes a helper', { 'test/helpers.js': undefined }],
@@ -261,6 +278,13 @@ func TestTotal(t *testing.T) {
     free: [
       ['bumps a dependency', { 'go.mod': 'require a v1.1.0', 'go.sum': '' }],
       ['adds a test', inCart('func TestTotal', 'func TestSize(t *testing.T) { scanner.Skip(1) }\n\nfunc TestTotal')],
+      [
+        'adds a test that skips under a condition',
+        inCart(
+          'func TestTotal',
+          'func TestBig(t *testing.T) {\n\tif testing.Short() {\n\t\tt.Skip()\n\t}\n}\n\nfunc TestTotal',
+        ),
+      ],
       ['adds a TestMain', { 'cart/main_test.go': 'func TestMain(m *testing.M) { os.Exit(m.Run()) }' }],
       ['renames a test', inCart('TestTotal', 'TestSum')],
       ['renames a file of tests', moved('cart/total_test.go')],
