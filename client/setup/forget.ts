@@ -10,6 +10,7 @@ import { listIssues } from '../../ledger/issues/issues.js';
 import { deleteProject } from '../../ledger/projects.js';
 import { git, gitFields } from '../../system/git/git.js';
 import { listWorktrees } from '../../system/git/pool.js';
+import { restoreSharedFiles } from '../../system/git/shared-files.js';
 import { projectPath, type ProjectContext } from '../../system/project.js';
 import { stopWorker } from '../../workers/control.js';
 import { isInPlace, removeMark } from '../../workers/project-record.js';
@@ -104,6 +105,7 @@ async function forgetProject(hive: Hive, dry_run: boolean) {
   if (dry_run) return lost;
 
   if (lastWorker(location)?.temporal) await endInTemporal(context, hive.say);
+  if (hasRepository) await restoreSharedFiles(location);
   await removeWorktrees(context, hasRepository);
   const input = refs.map(({ name }) => `delete ${name}\n`).join('');
   if (input) await git(location.root, ['update-ref', '--no-deref', '--stdin'], { input });

@@ -69,8 +69,8 @@ export async function localEdits(root: string, branchRef: string): Promise<(chan
     };
     return changes.flatMap(({ path, added }) => {
       if (edited.has(path)) return [path];
-      const obstacle = added ? inTheWay(path, true) : undefined;
-      return obstacle !== undefined && !replaced(obstacle) ? [obstacle] : [];
+      const theirs = added ? inTheWay(path, true) : undefined;
+      return theirs !== undefined && !replaced(theirs) ? [theirs] : [];
     });
   };
 }

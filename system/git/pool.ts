@@ -22,8 +22,9 @@ import { git } from './git.js';
 interface SetUp {
   /** Stands for all that it depends on. Empty if it must run again. */
   key: string;
-  /** What it made. */
+  /** What it made, and how many files were in that. */
   paths: string[];
+  files?: number;
   /** The tracked files and folders that it read, if that is known, and the tracked files that it edited. */
   reads?: string[];
   edited?: string[];
@@ -157,10 +158,18 @@ export async function newWorktree(location: ProjectLocation, name: string, commi
   return worktree;
 }
 
+/** Edits under `--skip-worktree`, and a sparse checkout, outlast a forced checkout. The tests would meet them. */
+const hidesFiles = ({ path }: Worktree) =>
+  git(path, ['ls-files', '-v']).then(
+    (files) => /^[^HM]/m.test(files),
+    () => true,
+  );
+
 /** The worktree of that name: the one it already has, a free one, or a new one. It must hold no work. */
 export async function leaseWorktree(location: ProjectLocation, name: string, commit: string): Promise<Worktree> {
-  const existing = findWorktree(location, name) ?? takeFree(location, name);
-  if (existing && isIntact(existing)) return existing;
+  const own = findWorktree(location, name);
+  const existing = own ?? takeFree(location, name);
+  if (existing && isIntact(existing) && (own || !(await hidesFiles(existing)))) return existing;
   if (existing) await removeWorktree(location, existing);
   return newWorktree(location, name, commit);
 }

@@ -46,7 +46,7 @@ async function reset(context: ProjectContext, worktree: Worktree, commit: string
   const isKept =
     isSetUpFor(context, worktree, tracked) &&
     !setUp!.isUpdate &&
-    (await isUntouched(worktree, setUp!.paths)) &&
+    (await isUntouched(worktree)) &&
     (await redoEdits(worktree));
   if (setUp && !isKept) saveWorktree(context, worktree, { setUp: { key: '', paths: [], reads: setUp.reads } });
   const kept = (worktree.setUp?.paths ?? []).map((path) => `/${asPattern(path)}`);

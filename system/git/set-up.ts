@@ -24,15 +24,21 @@ export const asPattern = (path: string) => path.replace(/[\\*?[\]!# ]/g, '\\$&')
 /** What can end `setup_command`, and where its output goes. */
 export type Oversight = Pick<ShellJob, 'signal' | 'log'>;
 
-/** Whether all that set-up made is still there, and nothing has been added to it or changed since. */
-export async function isUntouched(worktree: Worktree, paths: string[]): Promise<boolean> {
-  if (paths.length === 0) return true;
-  if (paths.some((path) => BUILD_OUTPUT.test(path))) return false;
+/** How many files there are in what set-up made. Nothing if one of them is newer than its stamp. */
+async function countFiles(worktree: Worktree, paths: string[]): Promise<number | undefined> {
+  if (paths.length === 0) return 0;
   const prune = INNER_CACHES.flatMap((name) => ['-name', name, '-prune', '-o']);
   const roots = paths.map((path) => `./${path.replace(/\/$/, '')}`);
-  const changed = ['!', '-type', 'd', '-cnewer', stampFile(worktree), '-print', '-quit'];
-  const found = await execa('find', [...roots, ...prune, ...changed], { cwd: worktree.path, reject: false });
-  return !found.failed && found.stdout === '';
+  // Only the name of a newer file ends in a NUL.
+  const print = ['-type', 'd', '-o', '-cnewer', stampFile(worktree), '-print0', '-quit', '-o', '-print'];
+  const { failed, stdout } = await execa('find', [...roots, ...prune, ...print], { cwd: worktree.path, reject: false });
+  return failed || stdout.includes('\0') ? undefined : stdout.split('\n').filter(Boolean).length;
+}
+
+/** Whether all that set-up made is still there, and nothing has been added to it or changed since. */
+export async function isUntouched(worktree: Worktree): Promise<boolean> {
+  const { paths, files = -1 } = worktree.setUp!;
+  return !paths.some((path) => BUILD_OUTPUT.test(path)) && (await countFiles(worktree, paths)) === files;
 }
 
 async function applyEdits(worktree: Worktree, flags: string[], options?: GitOptions): Promise<boolean> {
@@ -89,6 +95,6 @@ export async function runSetUp(
     isUpdate: !clean,
   };
   writeFileSync(stampFile(worktree), setUp.key);
-  saveWorktree(context, worktree, { setUp });
+  saveWorktree(context, worktree, { setUp: { ...setUp, files: await countFiles(worktree, setUp.paths) } });
   return result.passed ? undefined : result;
 }

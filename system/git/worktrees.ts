@@ -22,7 +22,7 @@ import { branchOf, finishedRef, keptRef, workBranch } from './refs.js';
 import { DamagedWorktree, repairing } from './repair.js';
 import { keepingSharedFiles } from './shared-files.js';
 import { commitUnfinished, privacyIn, snapshot, UNFINISHED } from './staging.js';
-import { targetTip, targetTipAnd } from './target.js';
+import { knownTip, targetTip, targetTipAnd } from './target.js';
 
 /** A line of a raw diff whose file is now a link to another repository. */
 const LINK = /^:\d+ 160000 /m;
@@ -61,14 +61,18 @@ export async function openWorktree(context: ProjectContext, name: string, oversi
       (await git(context.root, ['merge-base', earlier, tip], { expect: [1] })));
   const resumed = earlier !== undefined && earlier !== base;
   // Set-up is tried on the target, since one that only the work breaks must not hold up everything else.
-  const checkout = { name, commit: tip, branch: resumed ? undefined : branch, ...oversight };
-  const { worktree, failed } = await freshWorktree(context, checkout);
+  const setUpAt = (commit: string) =>
+    freshWorktree(context, { name, commit, branch: resumed ? undefined : branch, ...oversight });
+  const first = await setUpAt(tip);
+  // After an early start, or in a pull request, the tip too holds work that has yet to land.
+  const target = first.failed && (context.startFrom || context.pullRequest) ? await knownTip(context) : tip;
+  const { worktree, failed } = target === tip ? first : await setUpAt(target);
   if (failed) throw new HiveError(`setup_command ${failed.ending}.\n${failed.output}`);
-  if (resumed) {
-    if (!base) throw new DamagedWorktree(worktree, `Its branch shares no history with ${context.target}.`);
-    Object.assign(worktree, { base });
+  if (resumed || target !== tip) {
+    if (resumed && !base) throw new DamagedWorktree(worktree, `Its branch shares no history with ${context.target}.`);
+    Object.assign(worktree, { base: resumed ? base : tip });
     await repairing(context, worktree, async () => {
-      await checkOut(worktree, earlier, branch);
+      await checkOut(worktree, resumed ? earlier : tip, branch);
       await updateWorktree(context, worktree, oversight);
     });
   }

@@ -80,3 +80,16 @@ test('set-up and the tests get CI=true, unless the user has set it', async () =>
   await gate();
   expect(shop.lines('ci')).toEqual(['true', 'true', 'false']);
 });
+
+test.each([
+  ['an edit that it hid from git', 'git update-index --skip-worktree code; echo bad > code'],
+  ['a file that it deleted from the install', 'rm deps/a/lib'],
+])("an agent's worktree does not bring %s to the tests", async (_, script) => {
+  const { shop, open, gate } = gitSteps({
+    tests: 'grep good code && test -e deps/a/lib',
+    settings: { setup_command: 'mkdir -p deps/a; touch deps/a/lib' },
+    files: { code: 'good\n', '.gitignore': 'deps\n' },
+  });
+  await (await open(script)).retire({ commit: shop.git('rev-parse', 'main') });
+  expect(await gate()).toBeUndefined();
+});

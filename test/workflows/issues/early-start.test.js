@@ -6,7 +6,11 @@ import { gitProject } from '../../support/git-project.js';
 import { until } from '../../support/project.js';
 
 const queued = (shop, id) => until(async () => (await shop.events('queued', id)).length > 0);
-const filesOn = (shop) => shop.git('ls-tree', '--name-only', 'main').split('\n').filter((file) => /^[a-z]/.test(file));
+const filesOn = (shop) =>
+  shop
+    .git('ls-tree', '--name-only', 'main')
+    .split('\n')
+    .filter((file) => /^[a-z]/.test(file));
 
 test('a chain is built on work that has yet to land, and lands in order in one train', async () => {
   const shop = gitProject({ settings: { start_early: true } });
@@ -18,18 +22,28 @@ test('a chain is built on work that has yet to land, and lands in order in one t
   expect((await shop.show(third)).waiting_for).toContain(`depends on ${second}`);
   shop.release();
   await shop.reaches(third, 'finalized');
-  expect([shop.landed(), shop.read('c'), shop.lines('tested').length]).toEqual([[first, second, third], '1\n2\n1\n', 2]);
+  expect([shop.landed(), shop.read('c'), shop.lines('tested').length]).toEqual([
+    [first, second, third],
+    '1\n2\n1\n',
+    2,
+  ]);
 });
 
-test("when a blocker is redone or canceled, its dependents keep their work, use no attempt, and land none of its code", async () => {
+test('when a blocker is redone or canceled, its dependents keep their work, use no attempt, and land none of its code', async () => {
   const shop = gitProject({ settings: { start_early: true, max_agents: 4 } });
   const redone = await shop.create('[ $HIVE_ATTEMPT = 1 ] && touch bad || { rm bad; touch good; }');
   const canceled = await shop.create('touch discarded');
   const moved = await shop.create('touch moved', { depends_on: [redone] });
   const failing = await shop.create('touch kept; [ -e good ] || fail', { depends_on: [redone] });
-  const told = await shop.create('[ -e discarded ] && { touch begun; raise begun; await never; }; touch ended', { depends_on: [canceled] });
+  const told = await shop.create('[ -e discarded ] && { touch begun; raise begun; await never; }; touch ended', {
+    depends_on: [canceled],
+  });
   await shop.startHeld();
-  await Promise.all([queued(shop, moved), shop.raised('begun'), until(async () => (await shop.events('new_base', failing))[0])]);
+  await Promise.all([
+    queued(shop, moved),
+    shop.raised('begun'),
+    until(async () => (await shop.events('new_base', failing))[0]),
+  ]);
   await shop.hive('cancel', canceled);
   shop.release();
   await shop.run();
@@ -41,9 +55,24 @@ test("when a blocker is redone or canceled, its dependents keep their work, use 
   expect(shop.movesUntested()).toEqual([]);
 });
 
+test('a held blocker whose work breaks the set-up holds up no other issue', async () => {
+  const settings = { start_early: true, max_agents: 1, setup_command: '! test -e broken' };
+  const shop = gitProject({ settings });
+  const blocker = await shop.create(`touch broken; result '{"status": "success", "requires_approval": true}'`);
+  const dependent = await shop.create('touch early', { depends_on: [blocker] });
+  await shop.hive('start');
+  await queued(shop, dependent);
+  await shop.reaches(await shop.create(), 'finalized');
+  expect(await shop.events('needs_person')).toEqual([]);
+});
+
 test('at equal priority the issue with the longest chain behind it goes first, and nothing starts early unasked', async () => {
   const shop = fakeProject({ settings: { max_agents: 1 } });
-  const [lone, urgent, head] = [await shop.create(), await shop.create(undefined, { priority: 1 }), await shop.create()];
+  const [lone, urgent, head] = [
+    await shop.create(),
+    await shop.create(undefined, { priority: 1 }),
+    await shop.create(),
+  ];
   const behind = await shop.create(steps(waitsFor('never'), writesOwnFile), { depends_on: [head] });
   await shop.startHeld();
   await queued(shop, lone);
@@ -51,20 +80,23 @@ test('at equal priority the issue with the longest chain behind it goes first, a
   expect((await shop.show(behind)).status).toBe('open');
 });
 
-testOnGitea("a pull request is stacked on its blocker's, and then moved to the target with its own change alone", async () => {
-  const { shop, forge, waits } = await forgeProject({ settings: { start_early: true, max_agents: 4 } });
-  const [merged, canceled] = [await shop.create('echo 1 > a'), await shop.create('touch discarded')];
-  const first = await shop.create('echo 2 >> a', { depends_on: [merged] });
-  const second = await shop.create('touch own', { depends_on: [canceled] });
-  await shop.hive('start');
-  const stacked = await Promise.all([first, second].map((id) => waits(id, 'merges after that of')));
-  expect(stacked.map(({ base }) => base)).toEqual([`hive/${merged}`, `hive/${canceled}`]);
+testOnGitea(
+  "a pull request is stacked on its blocker's, and then moved to the target with its own change alone",
+  async () => {
+    const { shop, forge, waits } = await forgeProject({ settings: { start_early: true, max_agents: 4 } });
+    const [merged, canceled] = [await shop.create('echo 1 > a'), await shop.create('touch discarded')];
+    const first = await shop.create('echo 2 >> a', { depends_on: [merged] });
+    const second = await shop.create('touch own', { depends_on: [canceled] });
+    await shop.hive('start');
+    const stacked = await Promise.all([first, second].map((id) => waits(id, 'merges after that of')));
+    expect(stacked.map(({ base }) => base)).toEqual([`hive/${merged}`, `hive/${canceled}`]);
 
-  await forge.merge((await waits(merged, 'review and merge')).number, { style: 'squash' });
-  await shop.hive('cancel', canceled);
-  const moved = await Promise.all([first, second].map((id) => waits(id, 'review and merge')));
-  expect(moved.map(({ number, base }) => [number, base])).toEqual(stacked.map(({ number }) => [number, 'main']));
-  const changeOf = ({ branch }) => forge.git('diff', '--numstat', `origin/main...origin/${branch}`);
-  expect([await changeOf(moved[0]), await changeOf(moved[1])]).toEqual(['1\t0\ta', '0\t0\town']);
-  expect([shop.runs({ issue: first }).length, await shop.outcomes(second)]).toEqual([1, ['success']]);
-});
+    await forge.merge((await waits(merged, 'review and merge')).number, { style: 'squash' });
+    await shop.hive('cancel', canceled);
+    const moved = await Promise.all([first, second].map((id) => waits(id, 'review and merge')));
+    expect(moved.map(({ number, base }) => [number, base])).toEqual(stacked.map(({ number }) => [number, 'main']));
+    const changeOf = ({ branch }) => forge.git('diff', '--numstat', `origin/main...origin/${branch}`);
+    expect([await changeOf(moved[0]), await changeOf(moved[1])]).toEqual(['1\t0\ta', '0\t0\town']);
+    expect([shop.runs({ issue: first }).length, await shop.outcomes(second)]).toEqual([1, ['success']]);
+  },
+);
