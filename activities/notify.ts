@@ -7,6 +7,7 @@ import { getEvent, record } from '../ledger/events.js';
 import type { Ledger } from '../ledger/ledger.js';
 import { sendToChannel, type Delivery } from '../system/channels/channels.js';
 import type { ChannelMessage } from '../system/channels/delivery.js';
+import { withoutSecrets } from '../system/git/secrets.js';
 import { runShell } from '../system/processes/shell.js';
 import type { ProjectContext } from '../system/project.js';
 import { withHeartbeat } from './heartbeat.js';
@@ -54,7 +55,8 @@ export function notifyActivities(context: ProjectContext, ledger: Ledger) {
     deliver: (id: number, to: string, isLastTry: boolean): Promise<{ again: boolean; afterMs?: number }> =>
       withHeartbeat(async ({ cancellationSignal }) => {
         const event = getEvent(ledger, id)!;
-        const delivery = await send(context, to, wordsFor(context, event), cancellationSignal);
+        const message = await withoutSecrets(context, wordsFor(context, event));
+        const delivery = await send(context, to, message, cancellationSignal);
         if (delivery.kind === 'sent') return { again: false };
         if (delivery.kind === 'later' && !isLastTry) return { again: true, afterMs: delivery.afterMs };
         record(ledger, 'notify_failed', { destination: to, reason: delivery.reason }, { issue: event.issue });

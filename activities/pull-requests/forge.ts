@@ -5,6 +5,7 @@ import { listHolds, placeHold } from '../../ledger/holds.js';
 import { ForgeError, type Forge } from '../../system/forges/forge.js';
 import { openForge, openTracker, type ForgeOptions } from '../../system/forges/index.js';
 import { gitConfig } from '../../system/git/git.js';
+import { withoutSecrets } from '../../system/git/secrets.js';
 import type { ProjectContext } from '../../system/project.js';
 import { withHeartbeat } from '../heartbeat.js';
 import type { Services } from '../services.js';
@@ -20,7 +21,8 @@ export async function forgeOptions({ root, settings }: Pick<ProjectContext, 'roo
   }
   const { push_remote = 'origin', fork_remote, forge, forge_url: forgeUrl } = settings;
   const [remoteUrl, forkUrl] = await Promise.all([urlOf(push_remote), fork_remote && urlOf(fork_remote)]);
-  return { remoteUrl, forkUrl, forge, forgeUrl, env } satisfies ForgeOptions;
+  const redact = <T>(value: T) => withoutSecrets({ root, settings }, value);
+  return { remoteUrl, forkUrl, forge, forgeUrl, env, redact } satisfies ForgeOptions;
 }
 
 /** The forge and its tracker fail apart: each has its own hold. */

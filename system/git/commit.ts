@@ -2,6 +2,7 @@
 import { join } from 'node:path';
 import { HiveError } from '../../domain/errors.js';
 import type { Cause, Work } from '../../domain/issues/issue.js';
+import { cutTo, limits } from '../../domain/limits.js';
 import { listSome } from '../../domain/text.js';
 import { isDiskFull, readExcerpt } from '../files.js';
 import { runShell, type ShellResult } from '../processes/shell.js';
@@ -29,6 +30,7 @@ import {
 } from './staging.js';
 import { whyLeftBehind } from './submodules.js';
 import { knownTip } from './target.js';
+import { withScratchWorktree } from './worktrees.js';
 
 export interface WorkFailure {
   kind: 'failed';
@@ -67,13 +69,19 @@ async function withNewMarkers({ path }: Worktree, base: string, files: string[])
   return marked.filter((file) => !before.includes(`${base}:${file}`));
 }
 
-async function commitMessage({ path }: Worktree, range: string | undefined, label: Label): Promise<string> {
+async function commitMessage(
+  context: ProjectContext,
+  { path }: Worktree,
+  range: string | undefined,
+  label: Label,
+): Promise<string> {
   const log = ['log', '-z', '--first-parent', '--no-merges', '--format=%B'];
   const own = range && !label.message?.trim() ? await gitFields(path, [...log, range, '--']) : [];
   const texts = [label.message, ...own.filter((message) => !message.startsWith(UNFINISHED))];
   // Only hive says which issue a commit belongs to.
   const cleaned = texts.map((text) => text?.replace(/^Hive-Issue:.*$/gim, '').trim());
-  const text = cleaned.find(Boolean) ?? label.title.replace(/^Hive-Issue:/i, 'Hive-Issue');
+  const said = cleaned.find(Boolean) ?? label.title.replace(/^Hive-Issue:/i, 'Hive-Issue');
+  const text = cutTo(await withoutSecrets(context, said), limits.commitMessageBytes);
   const endsInTrailers = /\n(\n[\w-]+: .*)+$/.test(text.slice(-2000));
   return `${text}${endsInTrailers ? '' : '\n'}\nHive-Issue: ${label.issue}\n`;
 }
@@ -149,8 +157,8 @@ async function makeCommit(context: ProjectContext, worktree: Worktree, label: La
   const objection = await objectionTo(worktree, base, staged);
   if (objection) return objection;
 
-  const said = await commitMessage(worktree, head === base ? undefined : `${base}..${head}`, label);
-  const draft = { worktree, base, staged, signal, message: await withoutSecrets(context, worktree, base, said) };
+  const message = await commitMessage(context, worktree, head === base ? undefined : `${base}..${head}`, label);
+  const draft = { worktree, base, staged, signal, message };
   const hooks = await findCommitHooks(context);
   if (head !== base) await git(path, ['reset', '--quiet', '--soft', base]);
   let made: Committed | undefined;
@@ -172,7 +180,6 @@ export const commitWork = (context: ProjectContext, worktree: Worktree, label: L
   repairing(context, worktree, (): Promise<Committed> => makeCommit(context, worktree, label, signal));
 
 function failure(cause: Cause, what: string, { ending, output }: ShellResult): WorkFailure {
-  if (isDiskFull(output)) throw new Error(output);
   return { kind: 'failed', cause, reason: `${what} ${ending}.`, detail: output };
 }
 
@@ -189,9 +196,16 @@ export async function check(context: ProjectContext, worktree: Worktree, work: W
   if (!command) return undefined;
   const cwd = worktree.path;
   const variables = { ...unattended(), ...env, HIVE_BASE_COMMIT: work.base };
-  const result = await keepingSharedFiles(context, () =>
-    runShell(context, { ...job, command, cwd, timeoutMs, env: variables }),
-  );
+  const run = ({ path }: Worktree) =>
+    keepingSharedFiles(context, () => runShell(context, { ...job, command, cwd: path, timeoutMs, env: variables }));
+  const blamesDisk = ({ passed, output }: ShellResult) => !passed && isDiskFull(output);
+  let result = await run(worktree);
+  if (blamesDisk(result)) {
+    // The work's own tests may speak of a full disk. If the base has room, so has the work when it is run again.
+    const scratch = { name: `scratch-check-${worktree.name}`, commit: work.base, signal: job.signal };
+    if (blamesDisk(await withScratchWorktree(context, scratch, run))) throw new Error(result.output);
+    result = await run(worktree);
+  }
   const spared = privatePaths({ ...worktree, copied: ownCopies(worktree) }).map((path) => `/${asPattern(path)}`);
   await repairing(context, worktree, async () => {
     await git(cwd, ['reset', '--quiet', '--hard', work.commit]);

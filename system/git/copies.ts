@@ -12,7 +12,7 @@ const MOST_OWN_FILES = 500;
 export const excluding = (patterns: string[]) => patterns.map((pattern) => `--exclude=${pattern}`);
 
 /** The copies that the user wrote, rather than installed. Of very many, those nearest the top. */
-export function ownCopies({ copied = [] }: Worktree): string[] {
+export function ownCopies({ copied = [] }: Pick<Worktree, 'copied'>): string[] {
   const depth = (file: string) => file.split('/').length;
   const own = copied.filter((file) => !INSTALLED.test(file));
   return own.sort((a, b) => depth(a) - depth(b)).slice(0, MOST_OWN_FILES);
@@ -45,12 +45,17 @@ async function copyLinks(root: string, path: string, links: string[]): Promise<v
   }
 }
 
-/** Copies the ignored files that match the patterns, which are written as in `.gitignore`, and gives their paths. */
-export async function copyFiles({ root, settings }: ProjectContext, { path }: Worktree): Promise<string[]> {
+/** The checkout's untracked files that match the patterns, which are written as in `.gitignore`. */
+export async function filesToCopy({ root, settings }: Pick<ProjectContext, 'root' | 'settings'>): Promise<string[]> {
   const listed = readExcerpt(join(root, '.worktreeinclude'), 65_536)?.text.split('\n') ?? [];
   const patterns = settings.copy_files ?? listed.map((line) => line.trim()).filter((line) => /^[^#]/.test(line));
   if (patterns.length === 0) return [];
-  const matching = await gitFields(root, ['ls-files', '-z', '--others', '--ignored', ...excluding(patterns)]);
+  return gitFields(root, ['ls-files', '-z', '--others', '--ignored', ...excluding(patterns)]);
+}
+
+/** Copies those of them that git ignores, and gives their paths. */
+export async function copyFiles(context: ProjectContext, { path }: Worktree): Promise<string[]> {
+  const [{ root }, matching] = [context, await filesToCopy(context)];
   if (matching.length === 0) return [];
   // Asked of the worktree, where a file that is not ignored would end up in a commit.
   const ignored = await ignoredOf(path, matching);

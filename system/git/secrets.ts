@@ -2,9 +2,9 @@
 import { join } from 'node:path';
 import { isCopyOf, secretsIn } from '../../domain/secrets.js';
 import { readExcerpt } from '../files.js';
-import type { ProjectLocation } from '../project.js';
-import { ownCopies } from './copies.js';
-import { git } from './git.js';
+import type { ProjectContext, ProjectLocation } from '../project.js';
+import { filesToCopy, ownCopies } from './copies.js';
+import { git, resolveCommit } from './git.js';
 import type { Worktree } from './pool.js';
 
 const LARGEST_SOURCE = 1_000_000;
@@ -19,7 +19,7 @@ export interface Leak {
 }
 
 /** They are read in the checkout, since the agent may have changed or moved its own. */
-function sourcesOf({ root }: ProjectLocation, worktree: Worktree) {
+function sourcesOf({ root }: Pick<ProjectLocation, 'root'>, worktree: Pick<Worktree, 'copied'>) {
   return ownCopies(worktree).flatMap((file) => {
     const { text = '', bytes = 0 } = readExcerpt(join(root, file), LARGEST_SOURCE) ?? {};
     return text.trim() && bytes <= LARGEST_SOURCE
@@ -29,7 +29,7 @@ function sourcesOf({ root }: ProjectLocation, worktree: Worktree) {
 }
 
 /** What the commit holds already, such as a default from `.env.example`, is no secret. */
-async function notIn(commit: string, { path }: Worktree, texts: string[]): Promise<string[]> {
+async function notIn(commit: string, { path }: Pick<Worktree, 'path'>, texts: string[]): Promise<string[]> {
   if (texts.length === 0) return [];
   const search = ['grep', '-IFoh', '--no-line-number', '--no-column', '--no-color', '-f', '-', commit, '--'];
   const known = new Set((await git(path, search, { input: texts.join('\n'), expect: [1] })).split('\n'));
@@ -53,9 +53,17 @@ export async function findLeaks(location: ProjectLocation, worktree: Worktree, b
   return leaks;
 }
 
-export async function withoutSecrets(location: ProjectLocation, worktree: Worktree, base: string, message: string) {
-  const found = sourcesOf(location, worktree).flatMap(({ secrets }) =>
-    secrets.filter((text) => message.includes(text)),
-  );
-  return (await notIn(base, worktree, found)).reduce((text, secret) => text.replaceAll(secret, '[removed]'), message);
+/** A text, or any JSON with texts in it, with `[removed]` for each secret of the files that hive copies. */
+export async function withoutSecrets<T>(context: Pick<ProjectContext, 'root' | 'settings'>, value: T): Promise<T> {
+  const { root } = context;
+  const all = sourcesOf(context, { copied: await filesToCopy(context) }).flatMap(({ secrets }) => secrets);
+  const json = JSON.stringify(value);
+  const found = all.filter((secret) => json.includes(JSON.stringify(secret).slice(1, -1)));
+  if (found.length === 0) return value;
+  const head = await resolveCommit(root, 'HEAD');
+  // One secret may be a part of another.
+  const secrets = (head ? await notIn(head, { path: root }, found) : found).sort((a, b) => b.length - a.length);
+  return JSON.parse(json, (_, part: unknown) =>
+    typeof part === 'string' ? secrets.reduce((text, secret) => text.replaceAll(secret, '[removed]'), part) : part,
+  ) as T;
 }

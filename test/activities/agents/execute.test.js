@@ -110,11 +110,34 @@ test('work waits while the disk is full, says so once, and goes on when there is
   // Now the disk seems to have room, and a write finds that it has none.
   shop.configure({ min_free_disk_mb: 0 });
   await shop.hive('start');
-  await until(() => shop.lines('checks').length > 1);
+  // Each try checks the work and its base.
+  await until(() => shop.lines('checks').length > 2);
   expect((await shop.call('status')).attention).toEqual([expect.stringMatching(/room on the disk.*No space left/)]);
   shop.raise('room');
   expect((await shop.reaches(id, 'finalized')).attempts).toHaveLength(1);
   expect(shop.runs()).toHaveLength(1);
   expect(await shop.events('needs_person')).toHaveLength(2);
   expect((await shop.call('status')).attention).toEqual([]);
+});
+
+test("a check that speaks of a full disk only with the work is the work's own failure", async () => {
+  const check_command = '! test -e full || { echo "FAIL: handles ENOSPC"; exit 1; }';
+  const shop = gitProject({ settings: { check_command, max_retries: 0, max_agent_switches: 0 } });
+  const [failing, other] = [await shop.create('touch full'), await shop.create()];
+  await shop.run();
+  expect([await shop.outcomes(failing), shop.landed()]).toEqual([['failure'], [other]]);
+});
+
+test("a copied secret is removed from an agent's words, and from test output in a notification", async () => {
+  const shop = gitProject({
+    tests: 'cat .env; test -e fixed',
+    files: { '.gitignore': '.env\n' },
+    settings: { copy_files: ['.env'], notify_command: 'cat >> "$TEST_DIR/heard"' },
+  });
+  shop.write('.env', 'API_TOKEN=tok-of-the-user\n');
+  await shop.hive('start');
+  expect(await until(() => shop.lines('heard')[0])).toContain('API_TOKEN=[removed]');
+  const says = `touch fixed; result '{"status": "success", "summary": "Tried '$(cat .env)'"}'`;
+  const fixed = await shop.reaches(await shop.create(says, { priority: 'critical' }), 'finalized');
+  expect(fixed.attempts[0].summary).toBe('Tried API_TOKEN=[removed]');
 });

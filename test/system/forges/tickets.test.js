@@ -102,6 +102,13 @@ describeEachForge((kind) => {
     expect(comments.map(({ text }) => text)).toEqual([expect.stringContaining('Forged'), 'Landed', 'Which?']);
   });
 
+  test('a comment is redacted before it goes out', async () => {
+    const number = await repository.openTicket();
+    const redact = async (text) => text.replace('secret', '[removed]');
+    await (await openTracker({ ...repository.options, redact })).comment(number, 'status', 'A secret');
+    expect((await tracker.read(number)).comments).toMatchObject([{ text: 'A [removed]' }]);
+  });
+
   // This one is last, since it shuts the stranger out.
   test('an attachment is downloaded within a limit, and only from the forge', async () => {
     const number = await repository.openTicket();

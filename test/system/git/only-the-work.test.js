@@ -48,6 +48,17 @@ test('links to places on this machine are left out', async () => {
   ]);
 });
 
+test("the message of an agent's own commit is cut at the limit, and still names its issue", async () => {
+  const { shop, commit } = gitSteps();
+  const { work } = await commit('touch a; git add a; yes words | head -n 20000 | git commit -qF -');
+  expect(
+    shop
+      .git('log', '-1', '--format=%B', work.commit)
+      .slice(16 * 1024)
+      .trim(),
+  ).toBe('… [cut at 16 KB]\n\nHive-Issue: h-1');
+});
+
 describe('a secret that hive copied in', () => {
   const TOKEN = 'tok-of-the-user';
   function withSecrets() {
