@@ -3,11 +3,12 @@ import { cpus, totalmem } from 'node:os';
 import * as commands from './commands.js';
 import { culprit } from './culprit.js';
 import * as footprint from './footprint.js';
+import { forge } from './forge.js';
 import { hosts } from './hosts.js';
 import * as throughput from './throughput.js';
 
 const benchmarks = new Map<string, () => void | Promise<void>>(
-  Object.entries({ ...throughput, culprit, ...commands, ...footprint, hosts }),
+  Object.entries({ ...throughput, culprit, ...commands, ...footprint, hosts, forge }),
 );
 const MAIN = ['commands', 'idle', 'overhead', 'chain', 'parallel', 'early', 'culprit', 'memory'];
 
