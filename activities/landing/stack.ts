@@ -40,8 +40,10 @@ function setAside({ ledger }: Services, issue: Issue, result: LandingResult): vo
   moveClaimed(ledger, issue, { by: 'refinery', ...result });
 }
 
-export function sendBackConflict(services: Services, issue: Issue, files: string[]): void {
-  const reason = `It conflicts with ${baseOf(issue, services.context)} in ${listSome(files)}.`;
+export function sendBackConflict(services: Services, issue: IssueState, files: string[]): void {
+  const { id, pullRequest } = issue;
+  const other = pullRequest && pullRequest.id !== id ? pullRequest.branch : baseOf(issue, services.context);
+  const reason = `It conflicts with ${other} in ${listSome(files)}.`;
   setAside(services, issue, { kind: 'sent_back', problem: { kind: 'conflict', reason } });
 }
 
