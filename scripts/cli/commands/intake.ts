@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import type { InputOf, ResultOf } from '../../../client/capability.js';
 import type { Hive } from '../../../client/hive.js';
-import { intake, TooManyTickets } from '../../../client/issues/intake.js';
+import type { intake } from '../../../client/issues/intake.js';
 import { HiveError } from '../../../domain/errors.js';
 import { count, shorten } from '../../../domain/text.js';
 import { define } from '../command.js';
@@ -9,6 +9,8 @@ import { columns, lines, section } from '../print/layout.js';
 import { ask, isAttended, isYes } from '../terminal.js';
 
 async function run(hive: Hive, input: InputOf<typeof intake>) {
+  // It loads Temporal's library and the forges, which no other command of its group needs.
+  const { intake, TooManyTickets } = await import('../../../client/issues/intake.js');
   try {
     return await intake(hive, input);
   } catch (error) {
