@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 import { CommanderError } from 'commander';
 import { HiveError, messageOf } from '../../domain/errors.js';
 import { buildProgram } from './program.js';
@@ -7,12 +6,14 @@ import { say } from './terminal.js';
 // A reader such as `head` has seen enough.
 process.stdout.on('error', () => process.exit());
 
-try {
-  await (await buildProgram(process.argv.slice(2))).parseAsync();
-} catch (error) {
+function fail(error: unknown): void {
   if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : 2;
   else {
     say(process.env.HIVE_DEBUG && error instanceof Error ? error.stack! : messageOf(error));
     process.exitCode = error instanceof HiveError ? error.exitCode : 1;
   }
 }
+
+buildProgram(process.argv.slice(2))
+  .then((program) => program.parseAsync())
+  .catch(fail);

@@ -1,9 +1,10 @@
 // Builds dist/. Everything lies flat in it, so that the package's root is one folder up, as it is from the source.
 import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
-import { chmodSync, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as esbuild from 'esbuild';
+import { bundleCommandLine } from './cli.js';
 import { bundlePage } from './page.js';
 
 const SOURCES = ['domain', 'workflows', 'ledger', 'system', 'activities', 'workers', 'client', 'scripts'];
@@ -32,11 +33,9 @@ function sourceStamp() {
   return hash.digest('hex');
 }
 
-function bundlePrograms() {
-  const { dependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
+function bundlePrograms(external) {
   return esbuild.build({
     entryPoints: {
-      hive: 'scripts/cli/main.ts',
       worker: 'workers/main.ts',
       'git-process': 'workers/git-process/main.ts',
       index: 'client/index.ts',
@@ -47,7 +46,7 @@ function bundlePrograms() {
     format: 'esm',
     platform: 'node',
     target: 'node20',
-    external: Object.keys(dependencies).filter((name) => !BUNDLED.includes(name)),
+    external,
     banner: {
       js: "import { createRequire as requireFor } from 'node:module';\nconst require = requireFor(import.meta.url);",
     },
@@ -81,10 +80,12 @@ export async function build() {
   const stamp = sourceStamp();
   if (existsSync(STAMP) && readFileSync(STAMP, 'utf8') === stamp) return;
   rmSync('dist', { recursive: true, force: true });
-  await bundlePrograms();
+  const { dependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
+  const external = Object.keys(dependencies).filter((name) => !BUNDLED.includes(name));
+  await bundlePrograms(external);
+  await bundleCommandLine(external);
   await bundleWorkflows();
   await bundlePage();
-  chmodSync('dist/hive.js', 0o755);
   writeFileSync(STAMP, stamp);
 }
 

@@ -1,0 +1,14 @@
+#!/usr/bin/env node
+// Becomes dist/hive.js. Compiling is most of a command's time, so it runs the bundle with the code that the build had
+// V8 compile. Another version of V8 refuses that code, and compiles the bundle itself.
+
+// To import these would also load all that they export lazily.
+const [fs, vm, modules] = ['node:fs', 'node:vm', 'node:module'].map((name) => process.getBuiltinModule(name));
+
+const filename = `${import.meta.dirname}/cli.js`;
+const cachedData = fs.readFileSync(`${import.meta.dirname}/cli.compiled`);
+
+/** The build asks it for the code. */
+export const script = new vm.Script(fs.readFileSync(filename, 'utf8'), { filename, cachedData });
+
+script.runInThisContext()(modules.createRequire(filename), import.meta.url);
