@@ -1,6 +1,6 @@
 // Brings a ledger that is behind up to what has landed since.
 import { HiveError, messageOf } from '../domain/errors.js';
-import { listIssues } from '../ledger/issues/issues.js';
+import { listIssues } from '../ledger/issues/listing.js';
 import { moveIssue } from '../ledger/issues/moves.js';
 import { issueState } from '../ledger/issues/state.js';
 import type { Ledger } from '../ledger/ledger.js';

@@ -8,7 +8,7 @@ import { issueTypes } from '../domain/issues/issue.js';
 import { validate } from '../domain/validate.js';
 import { projectSpend } from '../ledger/agents/usage.js';
 import { lastEventId, listEvents } from '../ledger/events.js';
-import { listIssues } from '../ledger/issues/issues.js';
+import { listIssues } from '../ledger/issues/listing.js';
 import { getProject } from '../ledger/projects.js';
 import { plans, waitingPlans } from '../ledger/queen/plans.js';
 import { runningWorker } from '../workers/worker-record.js';

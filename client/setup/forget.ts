@@ -6,7 +6,7 @@ import { branchName } from '../../domain/branches.js';
 import { HiveError, messageOf } from '../../domain/errors.js';
 import { flag } from '../../domain/fields.js';
 import { hasEnded } from '../../domain/issues/issue.js';
-import { listIssues } from '../../ledger/issues/issues.js';
+import { listIssues } from '../../ledger/issues/listing.js';
 import { deleteProject } from '../../ledger/projects.js';
 import { git, gitFields } from '../../system/git/git.js';
 import { listWorktrees } from '../../system/git/pool.js';

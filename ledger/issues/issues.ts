@@ -9,7 +9,6 @@ import {
   type Claim,
   type Issue,
   type IssueState,
-  type IssueType,
   type Progress,
   type Stage,
   type Status,
@@ -79,34 +78,6 @@ export function changeIssue(ledger: Ledger, issue: Issue, changes: Partial<Issue
   const stamped = { ...changes, updated_at: Date.now() };
   issues.update(ledger, { id: issue.id }, stamped);
   return { ...issue, ...stamped };
-}
-
-export const sortKeys = ['priority', 'created', 'updated', 'status', 'title'] as const;
-const ORDER = { priority: 'priority', created: 'seq', updated: 'updated_at', status: 'status', title: 'lower(title)' };
-
-export interface IssueFilter {
-  status?: Status[];
-  type?: IssueType[];
-  todo?: boolean;
-  sort?: (typeof sortKeys)[number];
-  reverse?: boolean;
-  limit?: number;
-}
-
-export function listIssues(ledger: Ledger, filter: IssueFilter = {}): Issue[] {
-  const direction = filter.reverse ? 'DESC' : 'ASC';
-  const conditions = [
-    'project = :project',
-    filter.status && 'status IN (SELECT value FROM json_each(:status))',
-    filter.type && 'type IN (SELECT value FROM json_each(:type))',
-    filter.todo && UNFINISHED,
-  ];
-  return issues.select(
-    ledger,
-    `WHERE ${conditions.filter(Boolean).join(' AND ')}
-     ORDER BY ${ORDER[filter.sort ?? 'priority']} ${direction}, seq ${direction} LIMIT :limit`,
-    { ...filter, limit: filter.limit ?? -1 },
-  );
 }
 
 export function issuesAt(ledger: Ledger, stages: Stage[]): Issue[] {

@@ -1,7 +1,8 @@
 // Keeps work on the branch that it began on when the project's target changes.
 import { documents } from '../documents.js';
 import type { Ledger } from '../ledger.js';
-import { issues, listIssues, withEpics } from './issues.js';
+import { issues, withEpics } from './issues.js';
+import { listIssues } from './listing.js';
 
 const targets = documents<{ id: 'project'; branch: string }>('target');
 

@@ -69,6 +69,11 @@ test('a real MCP client lists and calls every tool', async () => {
   expect(await call('logs', { type: 'finalized' })).toMatchObject([{ issue: id }]);
   expect((await call('messages', { id })).at(-1).type).toBe('approve');
   expect((await call('metrics')).groups).toMatchObject([{ name: 'worker', landed: 1 }]);
+  expect(await call('digest')).toMatchObject({ groups: [{ landings: [{ id, size: { files: 1, added: 2 } }] }] });
+  expect(await call('issue_show', { id: [id, epic.id.slice(2)] })).toMatchObject([{ id }, { id: epic.id }]);
+  shop.write('../todo.md', '- [ ] From a list');
+  const preview = await call('issue_import_file', { file: `${shop.dir}/todo.md`, dry_run: true });
+  expect(preview).toMatchObject([{ id: '#1', title: 'From a list' }]);
   expect((await call('status')).counts.finalized).toBe(1);
   expect((await call('report', { now: true })).objectives_completed).toBe(1);
   expect(await call('agents')).toContainEqual(expect.objectContaining({ id: 'worker', performance: 2 / 3 }));
