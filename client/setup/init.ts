@@ -87,7 +87,7 @@ ${line('test_command', test_command, '"make test"')}
 # Work that changes what that command runs, or deletes or skips tests, is held for your review.
 # guard_tests = true
 
-# Runs in each new worktree, and again when a lock file changes.
+# Runs in each new worktree, and again when a file that it reads changes.
 ${line('setup_command', setup_command, '"make install"')}
 
 ${line('target_branch', target_branch, '"main"')}
