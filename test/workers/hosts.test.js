@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { breakableConnection, homeProject, Host } from '../support/hosts.js';
 import { kill } from '../support/processes.js';
@@ -190,4 +190,29 @@ test.each([
 ])('hive worker refuses what cannot work: %j %j', async (env, flags, message) => {
   const { exitCode, stderr } = await homeProject().cli(['worker', ...flags], { env });
   expect([exitCode, stderr]).toEqual([2, expect.stringContaining(message)]);
+});
+
+test('a host takes a test run while the home is busy with one, and the home makes the run of a host that has left', async () => {
+  const test_command = `[ -e slow ] || exit 0; echo "\${MACHINE:-home} $(ls | tr '\\n' ,)" >> "$TEST_DIR/tested"
+    until [ -e quick -a "$MACHINE" -a ! -e late ] || [ -e late -a -z "$MACHINE" ]; do sleep 0.05; done`;
+  const home = homeProject({ inProcess: true, settings: { test_command, max_test_runs: 2 } });
+  const tested = (runs) =>
+    until(
+      () =>
+        existsSync(join(home.dir, 'tested')) && readFileSync(join(home.dir, 'tested'), 'utf8').split('\n')[runs - 1],
+    );
+  await home.hive('start');
+  const host = await new Host(home, 'spare').start();
+  const slow = await home.create('touch slow');
+  await tested(1);
+  const quick = await home.land('touch quick');
+  expect([await tested(2), home.landed('main')]).toEqual(['spare README.md,quick,slow,', [slow, quick.id]]);
+
+  await home.create('touch more');
+  await tested(3);
+  const late = await home.create('touch late');
+  expect(await tested(4)).toMatch(/^spare .*late/);
+  host.worker.kill('SIGTERM');
+  await home.reaches(late, 'finalized');
+  expect(await tested(5)).toMatch(/^home .*late/);
 });

@@ -1,4 +1,4 @@
-// A host's worker. It polls its own queue of agent runs, and has no ledger, no refinery and no workflows.
+// A host's worker. It polls its own queues of agent runs and test runs, and has no ledger, no refinery and no workflows.
 import { createHash, randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { hostname } from 'node:os';
@@ -8,6 +8,7 @@ import type { Home } from '../../activities/agents/home.js';
 import { agentActivities } from '../../activities/agents/index.js';
 import type { Welcome } from '../../activities/hosts/calls.js';
 import { dropCheckpoints } from '../../activities/hosts/checkpoints.js';
+import { gateOf, hostTestActivities } from '../../activities/hosts/test-runs.js';
 import { everyone } from '../../domain/agents/team.js';
 import { HiveError, InputError } from '../../domain/errors.js';
 import { count, firstLine } from '../../domain/text.js';
@@ -21,7 +22,7 @@ import type { ProjectContext } from '../../system/project.js';
 import { tryLock } from '../lock.js';
 import { every, repeat } from '../loops.js';
 import { connect, type Temporal } from '../temporal/connection.js';
-import { agentPoller, installRuntime } from '../temporal/pollers.js';
+import { agentPoller, installRuntime, testPoller } from '../temporal/pollers.js';
 import { deleteOldLogs } from '../upkeep.js';
 import { workerPath } from '../worker-record.js';
 import { findHome, type Search } from './find-home.js';
@@ -81,13 +82,18 @@ function narrated(relay: Relay, say: Search['say']): Home {
 async function serve(context: ProjectContext, temporal: Temporal, { signal, say }: Search): Promise<void> {
   const relay = new Relay(context, temporal);
   const agents = everyone(context.team).flatMap(({ id, command }) => (command ? [id] : []));
-  const offer = { id: context.host!, machine: machineId(context), worker: randomUUID(), agents };
+  const tests = { runs: context.settings.max_test_runs, gate: gateOf(context.settings) };
+  const offer = { id: context.host!, machine: machineId(context), worker: randomUUID(), agents, tests };
   const stopAgents = new AbortController();
   const activities = agentActivities(context, narrated(relay, say), executeRun, stopAgents.signal);
-  const poller = await agentPoller(context, temporal, `${process.pid}@host:${context.host}`, activities);
+  const identity = `${process.pid}@host:${context.host}`;
+  const pollers = await Promise.all([
+    agentPoller(context, temporal, identity, activities),
+    testPoller(context, temporal, identity, hostTestActivities(context, stopAgents.signal, say)),
+  ]);
 
   let finalized: Welcome['finalized'] = [];
-  let polling: Promise<void> | undefined;
+  let polling: Promise<unknown> | undefined;
   const ended = new AbortController();
   const until = AbortSignal.any([signal, ended.signal]);
   async function greet(): Promise<void> {
@@ -102,7 +108,7 @@ async function serve(context: ProjectContext, temporal: Temporal, { signal, say 
       );
     finalized = welcome.finalized;
     if (polling || until.aborted) return;
-    polling = poller.run().catch((error: unknown) => ended.abort(error));
+    polling = Promise.all(pollers.map((poller) => poller.run())).catch((error: unknown) => ended.abort(error));
     say(
       `${context.host} works for ${context.project}, with ${count(context.settings.max_agents, 'slot')}. Ctrl-C hands its work back.`,
     );
@@ -121,7 +127,7 @@ async function serve(context: ProjectContext, temporal: Temporal, { signal, say 
     // First, so that the home moves the runs that are now cut short, and does not wait for this host.
     await Promise.race([relay.greet({ ...offer, max_agents: 0, issues: [] }).catch(() => {}), sleep(GOODBYE_MS)]);
     stopAgents.abort();
-    if (poller.getState() === 'RUNNING') poller.shutdown();
+    for (const poller of pollers) if (poller.getState() === 'RUNNING') poller.shutdown();
     await Promise.race([polling, sleep(WIND_DOWN_MS)]);
   }
   ended.signal.throwIfAborted();

@@ -1,7 +1,7 @@
 // The Temporal workers inside a hive worker.
 import { join } from 'node:path';
 import { DefaultLogger, makeTelemetryFilterString, Runtime, Worker, type WorkerOptions } from '@temporalio/worker';
-import { agentQueue, homeQueue, hostQueue } from '../../domain/names.js';
+import { agentQueue, homeQueue, hostQueue, hostTestQueue } from '../../domain/names.js';
 import { packageRoot, type ProjectContext } from '../../system/project.js';
 import { heartbeatSpacing, type Temporal } from './connection.js';
 import { changingSlots } from './slots.js';
@@ -67,5 +67,20 @@ export function agentPoller(
       // The SDK asks for these too, though this queue has nothing but activities.
       ...{ workflowTaskSlotSupplier: UNUSED, localActivityTaskSlotSupplier: UNUSED, nexusTaskSlotSupplier: UNUSED },
     },
+  });
+}
+
+/** A host's test runs have slots of their own, beside its agents'. */
+export function testPoller(
+  context: ProjectContext,
+  temporal: Temporal,
+  identity: string,
+  activities: object,
+): Promise<Worker> {
+  return Worker.create({
+    ...common(temporal, identity),
+    taskQueue: hostTestQueue(context.project, context.host!),
+    activities,
+    maxConcurrentActivityTaskExecutions: context.settings.max_test_runs,
   });
 }
