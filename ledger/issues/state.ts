@@ -9,7 +9,7 @@ import { branches } from '../landing/branches.js';
 import { findEntry, listQueue, queueLength } from '../landing/queue.js';
 import type { Ledger } from '../ledger.js';
 import { getProject } from '../projects.js';
-import { findPullRequest, pullRequests } from '../pull-requests/pull-requests.js';
+import { countInReview, findPullRequest, pullRequests } from '../pull-requests/pull-requests.js';
 import { unfinishedBlockers } from './dependencies.js';
 import { countAt, countChildren, getIssue, withEpics } from './issues.js';
 
@@ -58,8 +58,7 @@ export function hiveState(ledger: Ledger, { settings, target }: Config & { targe
     holds: activeHolds(ledger),
     overBudget: dayOverBudget(ledger, settings),
     slots,
-    // Whatever is with its way of landing and not in the merge queue is an open pull request.
-    reviews: countAt(ledger, 'review') + countAt(ledger, 'merge') - inQueue,
+    reviews: countAt(ledger, 'review') + countInReview(ledger),
     maxReviews: settings.max_pending_reviews,
     queued: isLong ? queuedIssues(ledger).filter(({ blockers }) => blockers.length === 0).length : inQueue,
     redCommits: Object.fromEntries(branches.list(ledger).map(({ id, red }) => [id, red])),

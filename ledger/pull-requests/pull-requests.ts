@@ -10,6 +10,14 @@ const archive = documents<PullRequest>('ended pull request');
 export const findPullRequest = (ledger: Ledger, id: string) =>
   pullRequests.find(ledger, id) ?? archive.find(ledger, id);
 
+/** The open ones, but for an epic's draft, and for those whose issue is also held for review. */
+export const countInReview = (ledger: Ledger): number =>
+  ledger.count(
+    `SELECT count(*) FROM documents JOIN issues ON issues.id = documents.id
+     WHERE documents.project = :project AND kind = 'pull request' AND stage != 'review'
+       AND data ->> '$.forge.state' IS NOT 'closed'`,
+  );
+
 export const changePullRequest = (ledger: Ledger, id: string, change: (old: PullRequest) => PullRequest) =>
   ledger.transaction(() => pullRequests.put(ledger, change(pullRequests.get(ledger, id))));
 
