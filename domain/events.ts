@@ -1,5 +1,6 @@
 // Everything that can happen, with its wording for users. `detail` holds long text, such as a test's output.
 import { messageText, type Message } from './agents/messages.js';
+import { denialText } from './sandbox.js';
 import { count, firstLine, listSome, shorten } from './text.js';
 import { isoTime } from './time.js';
 
@@ -18,6 +19,7 @@ const wording = {
     e.task === 'work' ? `started attempt ${e.attempt}` : `started to ${VERBS[e.task] ?? e.task}`,
   run_ended: (e: { outcome: string; summary: string; run: string }) => `${e.outcome}${because(e.summary)}`,
   denied: (e: { tools: string[] }) => `was denied ${listSome(e.tools)}; see allowed_tools`,
+  sandbox_denied: (e: { denial: string }) => denialText(e.denial),
   notes_dropped: (e: { lines: number }) => `${count(e.lines, 'line')} of notes were malformed or past a limit`,
   message: (e: Message) => `${e.type} from ${e.from} to ${e.to}${because(messageText(e))}`,
   attempt_failed: (e: Reason & { attempt: number; cause: string }) => `attempt ${e.attempt} failed${because(e.reason)}`,

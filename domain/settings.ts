@@ -4,6 +4,7 @@ import { canBeginBranch } from './branches.js';
 import { amount, duration, filled, flag, gitName, list, oneOf, share, strict, text, whole } from './fields.js';
 import type { Ladder } from './issues/ladder.js';
 import { forgeKinds, mergeStyles } from './landing/forge.js';
+import { DOMAIN, parseDomain } from './sandbox.js';
 import { MINUTE, parseDuration } from './time.js';
 
 const backend = oneOf(backendNames);
@@ -13,6 +14,12 @@ const url = z.url({ protocol: /^https?$/, error: 'must be an http or https addre
 const age = text
   .refine(parseDuration, 'must be a duration such as 12h or 90d')
   .transform((value) => parseDuration(value)!);
+const domain = filled
+  .transform((value) => value.toLowerCase())
+  .refine(
+    (value) => DOMAIN.test(value) && (parseDomain(value).port ?? 0) < 65_536,
+    'must be a host such as example.com, *.example.com or localhost:5432',
+  );
 const weight = whole(1, 100);
 
 /** A setting with its default, written as a user would write it. */
@@ -31,7 +38,18 @@ export const settingsShape = {
   agent_command: unset(filled, 'The program of the `command` and `acp` backends, run with `sh -c`'),
   claude_cmd: setting(filled, 'claude', 'Claude Code, or a wrapper around it'),
   codex_cmd: setting(filled, 'codex', 'Codex, or a wrapper around it'),
-  sandbox: setting(flag, false, "Runs agents in their own program's sandbox, and refuses where that cannot work"),
+  sandbox: setting(
+    z.union([flag, oneOf(['all'])], 'must be true or false, or "all"'),
+    false,
+    '`"all"` runs agents, set-up, checks and tests in hive\'s sandbox; true runs only agents in their program\'s own',
+  ),
+  sandbox_domains: setting(
+    list(domain),
+    [],
+    "Hosts that hive's sandbox may reach beside the model, such as `*.example.com` or `localhost:5432`",
+  ),
+  sandbox_writable: setting(list(filled), [], "More paths that hive's sandbox may write"),
+  sandbox_hidden: setting(list(filled), [], "More paths that hive's sandbox may not read"),
   allowed_tools: unset(list(filled), "What agents may do unasked. Unset: editing, shell, web and hive's tools"),
 
   max_agents: setting(whole(1, 1000), 3, 'Agents at once, on this machine'),

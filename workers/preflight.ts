@@ -6,6 +6,7 @@ import { firstLine } from '../domain/text.js';
 import { fromCheckout } from '../system/processes/command-line.js';
 import { probeProgram } from '../system/processes/probe.js';
 import type { ProjectContext } from '../system/project.js';
+import { whyNoSandbox } from '../system/sandbox/trial.js';
 
 const PROBE_MS = 20_000;
 
@@ -21,10 +22,11 @@ export function probe({ root }: ProjectContext, command: string, args: string[],
 
 export async function sandboxProblem(context: ProjectContext, env: NodeJS.ProcessEnv): Promise<string | undefined> {
   if (!context.settings.sandbox) return undefined;
+  if (context.settings.sandbox === 'all') return whyNoSandbox(context, env);
   const agents = activeAgents(context);
   const bare = agents.find(({ backend }) => !abilities[backend].hasSandbox);
   if (bare)
-    return `sandbox is true, and the ${bare.backend} backend of ${bare.id} has no sandbox. Use claude or codex, or set sandbox = false.`;
+    return `sandbox is true, and the ${bare.backend} backend of ${bare.id} has no sandbox. Use claude or codex, or set sandbox = "all".`;
   if (process.platform !== 'linux' || agents.every(({ backend }) => !abilities[backend].needsBubblewrap))
     return undefined;
   const { failed, stderr } = await probe(

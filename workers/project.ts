@@ -9,6 +9,7 @@ import { LedgerLost, unlessLost } from '../ledger/database.js';
 import { Ledger } from '../ledger/ledger.js';
 import { changeProject, enterProject, getProject, listProjects, projectAt } from '../ledger/projects.js';
 import type { ProjectContext, ProjectLocation } from '../system/project.js';
+import { confineOwnGit } from '../system/sandbox/index.js';
 import { withBriefLock } from './lock.js';
 import { isInPlace, lastLocation, projectFolders, projectsOf, recordLocation } from './project-record.js';
 import { relinkWorktrees } from './relink.js';
@@ -153,13 +154,13 @@ function defaultBranch(root: string): string | undefined {
 }
 
 export function contextOf(location: ProjectLocation, ledger: Ledger, { settings, team }: Config): ProjectContext {
-  return {
+  return confineOwnGit({
     ...location,
     settings,
     team,
     target: settings.target_branch ?? getProject(ledger).target_branch ?? '',
     host: null,
-  };
+  });
 }
 
 /** Why no work could land in this repository, with the command that mends it. */

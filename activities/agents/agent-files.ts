@@ -7,7 +7,7 @@ import type { TaskKind } from '../../domain/agents/runs.js';
 import { messageOf } from '../../domain/errors.js';
 import { formatBytes, limits } from '../../domain/limits.js';
 import { validate } from '../../domain/validate.js';
-import { readExcerpt } from '../../system/files.js';
+import { readExcerpt, statusOf } from '../../system/files.js';
 import { NOTES_FILE, RESULT_FILE } from '../../system/git/staging.js';
 import type { Reporter } from './reporter.js';
 
@@ -23,6 +23,9 @@ export const agentFiles = (folder: string): AgentFiles => ({
 
 export const remove = (file: string) => rmSync(file, { force: true, recursive: true });
 
+/** Through a link, an agent could have hive read a file that its sandbox hides. */
+const readOwn = (file: string, limit: number) => (statusOf(file)?.isFile() ? readExcerpt(file, limit) : undefined);
+
 export type Reading = { usage?: ReturnType<typeof commonResult.parse>['usage'] } & (
   | { kind: 'missing' }
   | { kind: 'invalid'; problem: string }
@@ -31,7 +34,7 @@ export type Reading = { usage?: ReturnType<typeof commonResult.parse>['usage'] }
 );
 
 export function readResult(files: AgentFiles, task: TaskKind): Reading {
-  const { text = '', bytes = 0 } = readExcerpt(files.result, limits.resultBytes) ?? {};
+  const { text = '', bytes = 0 } = readOwn(files.result, limits.resultBytes) ?? {};
   if (bytes > limits.resultBytes)
     return { kind: 'invalid', problem: `it is over the limit of ${formatBytes(limits.resultBytes)}.` };
   if (text.trim() === '') return { kind: 'missing' };
@@ -49,7 +52,7 @@ export function readResult(files: AgentFiles, task: TaskKind): Reading {
 
 /** The file goes only when its notes are safe in the ledger. */
 export async function harvestNotes(files: AgentFiles, reporter: Reporter): Promise<void> {
-  const text = readExcerpt(files.notes, 2 * limits.notesPerRun * limits.noteBytes)?.text;
+  const text = readOwn(files.notes, 2 * limits.notesPerRun * limits.noteBytes)?.text;
   if (text) await reporter.checkIn({ notes: parseNotes(text) });
   remove(files.notes);
 }

@@ -165,8 +165,8 @@ async function workOn(setUp: RunSetUp): Promise<Conclusion> {
 
 function whyUnusable(agent: Agent, { settings }: ProjectContext): string | undefined {
   if (!agent.command) return `it has no program. Set agent_command, or \`command\` for ${agent.id} in .hive/team.yaml.`;
-  return settings.sandbox && !abilities[agent.backend].hasSandbox
-    ? `sandbox is true, and the ${agent.backend} backend has no sandbox.`
+  return settings.sandbox === true && !abilities[agent.backend].hasSandbox
+    ? `sandbox is true, and the ${agent.backend} backend has no sandbox. Set sandbox = "all".`
     : undefined;
 }
 

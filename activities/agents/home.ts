@@ -93,6 +93,7 @@ export interface News {
   given?: string[];
   /** Those of a failure, which has no `report` to carry them. */
   followUps?: FollowUpDraft[];
+  sandboxDenials?: string[];
   /** Null takes it back, for an agent that is given another turn. */
   report?: AgentReport | null;
   /** Only from a host: a commit that it has pushed, and what was printed since the last check-in. */

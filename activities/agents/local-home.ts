@@ -4,7 +4,7 @@ import { costCaps } from '../../domain/agents/budget.js';
 import { messageText } from '../../domain/agents/messages.js';
 import type { Outcome } from '../../domain/agents/runs.js';
 import { findAgent } from '../../domain/agents/team.js';
-import type { Issue } from '../../domain/issues/issue.js';
+import { baseOf, type Issue } from '../../domain/issues/issue.js';
 import { isAddressed } from '../../domain/queen/directives.js';
 import { conversations } from '../../ledger/agents/conversations.js';
 import { addNote } from '../../ledger/agents/notes.js';
@@ -16,6 +16,7 @@ import { getIssue } from '../../ledger/issues/issues.js';
 import { readPart } from '../../system/attachments.js';
 import { OutputLog } from '../../system/processes/log.js';
 import { promptLog } from '../../system/project.js';
+import { noticeAgentMoves } from '../landing/agent-moves.js';
 import type { Services } from '../services.js';
 import { whyRunWaits } from './assign.js';
 import { brief } from './briefing.js';
@@ -56,6 +57,7 @@ export function localHome(services: Services): Home {
     const followUps = news.followUps ?? news.report?.result.follow_ups;
     if (run.issue && followUps?.length) proposeFollowUps(ledger, run.issue, run.agent, followUps);
     for (const text of news.given ?? []) keepPrompt(promptLog(context, run.id), text);
+    for (const denial of news.sandboxDenials ?? []) record(ledger, 'sandbox_denied', { denial }, about);
     if (run.holder !== caller.holder) return;
     if (news.report !== undefined) changeRun(ledger, run.id, { report: news.report });
     if (run.conversation && (news.session || news.contextTokens)) {
@@ -129,8 +131,10 @@ export function localHome(services: Services): Home {
 
     readAttachment: (sha256, position) => readPart(context, sha256, position),
 
-    end(caller, conclusion) {
-      const outcome = ledger.transaction(() => {
+    async end(caller, conclusion) {
+      const issue = issueOf(findRun(ledger, caller.run)!);
+      await noticeAgentMoves(services, [context.target, issue ? baseOf(issue, context) : context.target]);
+      return ledger.transaction(() => {
         const run = findRun(ledger, caller.run)!;
         // `hive take` waits for this, by which a run that was told to stop has left its worktree.
         if (run.holder === caller.holder && run.state === 'ended' && !run.outcome)
@@ -138,7 +142,6 @@ export function localHome(services: Services): Home {
         if (run.holder !== caller.holder || run.state === 'ended') return run.outcome ?? DEFERRED;
         return recordOutcome(services, run, isWanted(run) ? conclusion : { kind: 'stopped' }, issueOf(run));
       });
-      return Promise.resolve(outcome);
     },
   };
 }

@@ -4,14 +4,18 @@ import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { abilities } from '../../domain/agents/abilities.js';
 import type { Agent, Session } from '../../domain/agents/agent.js';
+import { denialText } from '../../domain/sandbox.js';
 import { formatDuration } from '../../domain/time.js';
-import type { AgentEvent, Ending } from '../../system/backends/backend.js';
+import type { AgentEvent, Ending, Turn } from '../../system/backends/backend.js';
 import { runBackend } from '../../system/backends/index.js';
+import { signedByRun } from '../../system/git/agent-moves.js';
 import type { WorkFailure } from '../../system/git/commit.js';
 import { whileAwake } from '../../system/processes/clock.js';
 import type { OutputLog } from '../../system/processes/log.js';
 import { supervise } from '../../system/processes/shell.js';
+import type { Confinement } from '../../system/processes/supervisor.js';
 import type { ProjectContext } from '../../system/project.js';
+import { openSandbox } from '../../system/sandbox/index.js';
 import { render } from '../prompts/render.js';
 import { readResult, type AgentFiles } from './agent-files.js';
 import type { Briefing } from './home.js';
@@ -49,9 +53,31 @@ export async function changedSince(folder: string, time: number): Promise<boolea
 }
 
 export async function runTurn(execution: Execution, prompt: string): Promise<Ending | WorkFailure> {
+  const { context, agent, briefing, reporter, files, cwd, log } = execution;
+  const folders = briefing.workspace.kind === 'swarm' ? execution.writable : undefined;
+  const mcp = machineOf(context).mcpServer?.(reporter.caller.run, files);
+  const sandbox = await openSandbox(context, { cwd, folders, backend: agent.backend, keepsCommits: true });
+  if (!sandbox) return watchTurn(execution, prompt, mcp);
+  try {
+    const relayed = mcp && (await sandbox.relay(mcp, supervise(context, context.root, mcp.env)));
+    return await watchTurn(execution, prompt, relayed, sandbox);
+  } finally {
+    for (const denial of sandbox.denials) log.write(`[${denialText(denial)}]\n`);
+    reporter.tell({ sandboxDenials: [...sandbox.denials] });
+    await sandbox.close();
+  }
+}
+
+async function watchTurn(
+  execution: Execution,
+  prompt: string,
+  mcp: Turn['mcp'],
+  confinement?: Confinement,
+): Promise<Ending | WorkFailure> {
   const { context, agent, briefing, reporter, files, own } = execution;
   const { idle_timeout, attempt_timeout, sandbox, allowed_tools } = context.settings;
-  const supervisor = supervise(context, execution.cwd, execution.env);
+  const env = { ...execution.env, ...signedByRun(reporter.caller.run) };
+  const supervisor = supervise(context, execution.cwd, env, confinement);
   const isWatchedOnDisk = !abilities[agent.backend].reportsActivity;
   const denied = new Set<string>();
   const watch = { awakeMs: 0, aliveMs: 0, aliveAt: Date.now(), memoryCheckMs: 0, open: 0, looking: false };
@@ -133,10 +159,10 @@ export async function runTurn(execution: Execution, prompt: string): Promise<End
       ownCommands: own?.commands ?? [],
       model: briefing.model ?? undefined,
       session: execution.session,
-      sandbox,
+      sandbox: sandbox === true,
       allowedTools: allowed_tools,
       budgetUsd: briefing.budgetUsd && briefing.budgetUsd - reporter.spent.cost_usd,
-      mcp: machineOf(context).mcpServer?.(reporter.caller.run, files),
+      mcp,
       // A backend that starts its program again after it was cut short gets one that ends at once.
       launch: (...how) => supervisor.launch(verdict ? 'false' : agent.command!, ...how),
       report,

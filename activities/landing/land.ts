@@ -10,6 +10,7 @@ import { listQueue, setLanding } from '../../ledger/landing/queue.js';
 import type { Ledger } from '../../ledger/ledger.js';
 import type { Services } from '../services.js';
 import { destinationOf, reviewRulesOf } from './next-train.js';
+import { holdForAgentMoves } from './agent-moves.js';
 import { greenMark } from './verdicts.js';
 
 /** The point of no return: true if all of them may still land, and from then on none can be canceled. */
@@ -54,6 +55,7 @@ export async function landTrain(services: Services, train: Train, mark?: string)
   if (commits.some(({ reviewRules }) => reviewRules && reviewRules !== reviewRulesOf(context.settings)))
     return 'changed';
   if (!isSameVia(via, viaOf(stateOf(ledger, commits[0]!.id), context.settings))) return 'changed';
+  holdForAgentMoves(services, branch, await services.repository.branch(branch).movesByAgents());
   if (!beginLanding(services, commits)) return 'changed';
   const move = await destinationOf(services, branch, via)
     .move(train, mark)

@@ -89,7 +89,8 @@ export function refineryActivities(services: Services) {
       const found = held() ? undefined : await guarded(branch, () => survey(branch, only));
       if (found && found.kind !== 'idle') return found;
       if (found) idle.watch ||= found.watch;
-      else idle.until = Math.min(idle.until ?? Infinity, held()?.until ?? Date.now());
+      // A hold without an end lasts until a person lifts it, which wakes the refinery.
+      else if (!held() || held()?.until) idle.until = Math.min(idle.until ?? Infinity, held()?.until ?? Date.now());
     }
     return idle;
   }

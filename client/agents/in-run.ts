@@ -1,5 +1,5 @@
 // What an agent that hive started may do from inside its run.
-import { writeFileSync } from 'node:fs';
+import { rmSync, writeFileSync } from 'node:fs';
 import { PERSON } from '../../domain/agents/agent.js';
 import { isHeldOut } from '../../domain/agents/notes.js';
 import { InputError } from '../../domain/errors.js';
@@ -25,7 +25,9 @@ export function capabilitiesOfRun(hive: Hive, id: string) {
     ),
     // A question is a result like any other, so that the slot is free while it waits.
     askQuestion: capability({ question: words }, ({ env }, { question }) => {
-      writeFileSync(env.HIVE_RESULT_FILE!, JSON.stringify({ status: 'blocked', blockers: [question] }));
+      // This runs outside the agent's sandbox, and so must not write through a link that the agent left.
+      rmSync(env.HIVE_RESULT_FILE!, { force: true });
+      writeFileSync(env.HIVE_RESULT_FILE!, JSON.stringify({ status: 'blocked', blockers: [question] }), { flag: 'wx' });
       return 'Your question is recorded as your result. End your turn now and write no other result. You will get the answer, and your edits are kept.';
     }),
   };

@@ -131,6 +131,12 @@ async function checkGuard({ root, settings, target }: ProjectContext): Promise<F
   return ok(guardedText(await listGuarded(root, settings, target)));
 }
 
+const SANDBOXES = {
+  all: "hive's own, around agents, set-up, checks and tests",
+  true: 'on',
+  false: 'off: agents can do all that you can',
+};
+
 function checksFor(
   hive: Hive,
   context: ProjectContext,
@@ -152,8 +158,7 @@ function checksFor(
     forge: () => checkForge(context, hive.env),
     ...(context.settings.intake_label && { intake: () => checkIntake(context, hive.env) }),
     billing: async () => unless(await billingWarning(context, hive.env), 'no API key hides a login', warning),
-    sandbox: async () =>
-      unless(await sandboxProblem(context, hive.env), sandbox ? 'on' : 'off: agents can do all that you can'),
+    sandbox: async () => unless(await sandboxProblem(context, hive.env), SANDBOXES[`${sandbox}`]),
     temporal: () => checkTemporal(context, hive, fix),
     disk: () => unless(lowProjectDisk(context)?.reason, 'there is room'),
     ledger: () => checkLedger(hive),

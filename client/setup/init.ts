@@ -98,7 +98,9 @@ ${line('landing', forge?.protected && landing, '"pull-request"')}
 
 # With false, agents run as you: they can read and change all that you can, unasked.
 # With true, they run in the sandbox of Claude Code or Codex.
+# With "all", every agent and the set-up, check and test commands run in hive's own, on Linux.
 sandbox = false
+# sandbox_domains = ["packages.example.com"]  # what "all" may reach beside the model
 `;
   const written = force === true || !existsSync(file);
   if (written) writeFileSync(file, content);

@@ -5,8 +5,9 @@ import type { Cause, Work } from '../../domain/issues/issue.js';
 import { cutTo, limits } from '../../domain/limits.js';
 import { listSome } from '../../domain/text.js';
 import { isDiskFull, readExcerpt } from '../files.js';
-import { runShell, type ShellResult } from '../processes/shell.js';
+import type { ShellResult } from '../processes/shell.js';
 import type { ProjectContext } from '../project.js';
+import { runInWorktree } from '../sandbox/index.js';
 import { excluding, ownCopies } from './copies.js';
 import { unattended } from './environment.js';
 import { git, gitFields } from './git.js';
@@ -197,7 +198,7 @@ export async function check(context: ProjectContext, worktree: Worktree, work: W
   const cwd = worktree.path;
   const variables = { ...unattended(), ...env, HIVE_BASE_COMMIT: work.base };
   const run = ({ path }: Worktree) =>
-    keepingSharedFiles(context, () => runShell(context, { ...job, command, cwd: path, timeoutMs, env: variables }));
+    keepingSharedFiles(context, () => runInWorktree(context, { ...job, command, cwd: path, timeoutMs, env: variables }));
   const blamesDisk = ({ passed, output }: ShellResult) => !passed && isDiskFull(output);
   let result = await run(worktree);
   if (blamesDisk(result)) {

@@ -16,7 +16,21 @@ export function runGitWith(runner: typeof invokeGit): void {
   invoke = runner;
 }
 
-export async function gitResult(cwd: string, args: string[], options: GitOptions = {}) {
+const confinements = new Map<string, (cwd: string) => Promise<GitOptions>>();
+
+/** Every later command in that folder also gets the config and the variables that `optionsFor` gives. */
+export function confineGitIn(folder: string, optionsFor: (cwd: string) => Promise<GitOptions>): void {
+  confinements.set(folder, optionsFor);
+}
+
+async function confined(cwd: string, options: GitOptions): Promise<GitOptions> {
+  const more = await [...confinements].find(([folder]) => cwd.startsWith(`${folder}/`))?.[1](cwd);
+  if (!more) return options;
+  return { ...options, config: [...(options.config ?? []), ...more.config!], env: { ...options.env, ...more.env } };
+}
+
+export async function gitResult(cwd: string, args: string[], given: GitOptions = {}) {
+  const options = await confined(cwd, given);
   for (let tries = 1; ; tries++) {
     try {
       return await invoke(cwd, args, options);

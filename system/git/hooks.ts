@@ -1,8 +1,9 @@
 // The project's own commit hooks. Only they can hang or leave children, and so need watching.
 import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { runShell, type ShellJob, type ShellResult } from '../processes/shell.js';
+import type { ShellJob, ShellResult } from '../processes/shell.js';
 import type { ProjectContext } from '../project.js';
+import { runInWorktree } from '../sandbox/index.js';
 import { git } from './git.js';
 import type { Worktree } from './pool.js';
 import { branchOf } from './refs.js';
@@ -33,7 +34,11 @@ export function runWithHooks(
 ): Promise<ShellResult> {
   const config = [`core.hooksPath=${hooks}`, 'gc.auto=0', 'maintenance.auto=false'].flatMap((c) => ['-c', c]);
   const timeoutMs = context.settings.git_timeout;
-  return runShell(context, { ...job, command: 'git', args: [...config, ...args], timeoutMs });
+  return runInWorktree(
+    context,
+    { ...job, command: 'git', args: [...config, ...args], timeoutMs },
+    args[0] === 'commit',
+  );
 }
 
 /** Whether the pre-commit hook refuses in the same words without the work, as for the branch's name or a missing tool. */

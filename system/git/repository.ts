@@ -3,6 +3,7 @@ import type { Work } from '../../domain/issues/issue.js';
 import type { TargetMove, Trial } from '../../domain/landing/train.js';
 import type { ProjectContext } from '../project.js';
 import { changedInCommits, changedInWorktree } from './changed-files.js';
+import { movesByAgents, type AgentMove } from './agent-moves.js';
 import type { Change } from './checkout.js';
 import { commitWork, type Committed, type Label } from './commit.js';
 import { findConflict, type Conflict } from './conflict.js';
@@ -19,6 +20,7 @@ import { inWorktree, openWorktree, retireWorktrees } from './worktrees.js';
 export interface Branch {
   tip(): Promise<string>;
   holds(commit: string): Promise<boolean>;
+  movesByAgents(): Promise<AgentMove[]>;
   stacker(tip: string, works: Work[]): Promise<Stacker>;
   /** Gives a function that tells which of the user's own files keep these changes from landing. */
   filesInTheWay(): Promise<(changes: Change[]) => string[]>;
@@ -48,6 +50,7 @@ function openBranch(context: ProjectContext): Branch {
   return {
     tip: () => targetTip(context),
     holds: async (commit) => isAncestor(context.root, commit, await targetTip(context)),
+    movesByAgents: () => movesByAgents(context),
     stacker: (tip, works) => stacker(context, tip, works),
     filesInTheWay: () => filesInTheWay(context),
     move: (from, to) => moveTarget(context, from, to),

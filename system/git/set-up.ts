@@ -3,8 +3,9 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { withPort } from '../processes/ports.js';
-import { runShell, type ShellJob, type ShellResult } from '../processes/shell.js';
+import type { ShellJob, ShellResult } from '../processes/shell.js';
 import type { ProjectContext } from '../project.js';
+import { runInWorktree } from '../sandbox/index.js';
 import { excluding } from './copies.js';
 import { unattended } from './environment.js';
 import { git, gitFields, gitResult, type GitOptions } from './git.js';
@@ -79,7 +80,7 @@ export async function runSetUp(
   const result = await undoingSetUp(context, worktree, (trace) =>
     withPort((port) => {
       const env = { ...unattended(), ...trace, ...port };
-      return runShell(context, { command, cwd: worktree.path, env, timeoutMs, ...oversight });
+      return runInWorktree(context, { command, cwd: worktree.path, env, timeoutMs, ...oversight });
     }),
   );
   const { changed, ...seen } = await usage();

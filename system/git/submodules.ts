@@ -1,10 +1,11 @@
-import { existsSync } from 'node:fs';
+import { existsSync, realpathSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { HiveError } from '../../domain/errors.js';
 import { listSome } from '../../domain/text.js';
 import { runShell } from '../processes/shell.js';
 import type { ProjectContext } from '../project.js';
 import { git, gitConfig, gitFields } from './git.js';
+import { adminDir } from './pool.js';
 
 /** `module` is its section in git's config. */
 async function listSubmodules(path: string): Promise<{ module: string; folder: string }[]> {
@@ -34,6 +35,18 @@ export async function whyLeftBehind(path: string, changedLinks: string[]): Promi
   return `Edits inside the submodule ${listSome(edited)} cannot land. Undo them; they belong in its own repository.`;
 }
 
+/** Whether a submodule's folder is empty of git, or still has the repository that hive made for it. */
+function isOwnSubmodule(gitDir: string, folder: string): boolean {
+  try {
+    if (!existsSync(join(folder, '.git'))) return true;
+    const path = realpathSync(adminDir({ path: folder }));
+    const worktrees = `${join(realpathSync(gitDir), 'worktrees')}/`;
+    return path.startsWith(worktrees) && path.slice(worktrees.length).split('/')[1] === 'modules';
+  } catch {
+    return false;
+  }
+}
+
 /**
  * Checks out a worktree's submodules, from the user's own copies where they have them: that needs no network, and
  * finds unpushed commits. `--init` would write to the shared git config, so its settings are passed with `-c`.
@@ -47,6 +60,19 @@ export async function updateSubmodules(
   for (const { module, folder } of await listSubmodules(path)) {
     if (!(await git(path, ['ls-files', '--', `:(literal)${folder}`]))) continue;
     const [own, users] = [join(path, folder), join(original, folder)];
+
+    // This step runs outside the sandbox, and an agent can write both .gitmodules and the submodule's folder.
+    if (context.settings.sandbox === 'all') {
+      if (
+        !existsSync(join(users, '.git')) ||
+        (existsSync(own) && realpathSync(own) !== join(realpathSync(path), folder))
+      )
+        continue;
+      if (!isOwnSubmodule(context.gitDir, own)) {
+        if (!clean) continue;
+        rmSync(own, { recursive: true });
+      }
+    }
 
     const update = (...config: string[]) => {
       const settings = [`${module}.active=true`, ...config].flatMap((setting) => ['-c', setting]);

@@ -3,8 +3,8 @@ import { HiveError, messageOf } from '../../domain/errors.js';
 import type { Trial } from '../../domain/landing/train.js';
 import { isDiskFull } from '../files.js';
 import { withPort } from '../processes/ports.js';
-import { runShell } from '../processes/shell.js';
 import { projectPath, type ProjectContext } from '../project.js';
+import { runInWorktree } from '../sandbox/index.js';
 import { unattended } from './environment.js';
 import { resolveCommit } from './git.js';
 import { whyTestsCheckout } from './links.js';
@@ -45,7 +45,7 @@ async function whyRed(context: ProjectContext, cwd: string, base: string, signal
   const job = { command, cwd, timeoutMs, signal, log: projectPath(context, 'logs', 'tests.log') };
   const { passed, ending, output } = await withPort((env) =>
     keepingSharedFiles(context, () =>
-      runShell(context, { ...job, env: { ...unattended(), ...env, HIVE_BASE_COMMIT: base } }),
+      runInWorktree(context, { ...job, env: { ...unattended(), ...env, HIVE_BASE_COMMIT: base } }),
     ),
   );
   return passed ? undefined : `test_command ${ending}.\n${output}`;

@@ -1,5 +1,7 @@
 import { createHash } from 'node:crypto';
+import { rm } from 'node:fs/promises';
 import type { Config } from '../../domain/config.js';
+import { denialText } from '../../domain/sandbox.js';
 import { usesForge } from '../../domain/settings.js';
 import { formatDuration } from '../../domain/time.js';
 import { tokenVariables } from '../forges/token.js';
@@ -8,7 +10,7 @@ import { whileAwake } from './clock.js';
 import { endFamily } from './family.js';
 import { OutputLog } from './log.js';
 import { clearMemberLists } from './member-list.js';
-import { describeExit, Supervisor } from './supervisor.js';
+import { describeExit, Supervisor, type Confinement } from './supervisor.js';
 
 /** The variable that marks the processes which this project's worker starts. */
 export function ownerMark(location: ProjectLocation): string {
@@ -27,14 +29,16 @@ export function supervise(
   location: ProjectLocation & Partial<Config>,
   cwd: string,
   env: NodeJS.ProcessEnv = {},
+  sandbox?: Confinement,
 ): Supervisor {
   const whole = { ...inherited(location), HIVE_PROJECT_DIR: location.root, ...env };
-  return new Supervisor(ownerMark(location), cwd, whole, memberLists(location));
+  return new Supervisor(ownerMark(location), cwd, whole, memberLists(location), sandbox);
 }
 
 /** Ends every process that a worker of this project has started. */
-export function endOwned(location: ProjectLocation): Promise<void> {
-  return clearMemberLists(memberLists(location), (members) => endFamily({ name: ownerMark(location) }, members));
+export async function endOwned(location: ProjectLocation): Promise<void> {
+  await clearMemberLists(memberLists(location), (members) => endFamily({ name: ownerMark(location) }, members));
+  await rm(projectPath(location, 'sandbox', 'runs'), { recursive: true, force: true }).catch(() => {});
 }
 
 export interface ShellJob {
@@ -58,9 +62,9 @@ export interface ShellResult {
 }
 
 /** Runs a command that may hang or leave children behind: tests, set-up, hooks, a push. Throws only when aborted. */
-export async function runShell(location: ProjectLocation, job: ShellJob): Promise<ShellResult> {
+export async function runShell(location: ProjectLocation, job: ShellJob, sandbox?: Confinement): Promise<ShellResult> {
   job.signal?.throwIfAborted();
-  const supervisor = supervise(location, job.cwd, job.env);
+  const supervisor = supervise(location, job.cwd, job.env, sandbox);
   const log = new OutputLog(job.log ?? projectPath(location, 'logs', 'commands.log'));
   const child = supervisor.launch(job.command, job.args);
   for (const stream of [child.stdout, child.stderr])
@@ -77,6 +81,7 @@ export async function runShell(location: ProjectLocation, job: ShellJob): Promis
   const exit = await child.exited;
   stopWatching();
   await supervisor.end();
+  for (const denial of sandbox?.denials ?? []) log.write(`${denialText(denial)}\n`);
   job.signal?.throwIfAborted();
   const ending = timedOut ? `did not end within ${formatDuration(job.timeoutMs)}` : describeExit(exit);
   return { passed: exit.code === 0 && !timedOut, ending, output: log.tail.trim() };

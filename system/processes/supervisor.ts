@@ -20,6 +20,16 @@ export interface Child {
   exited: Promise<Exit>;
 }
 
+/** A sandbox, as far as starting a program in it goes. */
+export interface Confinement {
+  /** Goes over the program's own. A variable without a value is taken away. */
+  env: NodeJS.ProcessEnv;
+  /** What it has refused, each with the setting that would allow it. */
+  denials: Set<string>;
+  wrap(command: string[]): string[];
+  watch(child: Child): void;
+}
+
 /** How long a pipe may stay open after the exit, held by a child that was left in the background. */
 export const DRAIN_MS = 500;
 
@@ -35,6 +45,7 @@ export class Supervisor {
     private readonly cwd: string,
     private readonly env: NodeJS.ProcessEnv,
     folder?: string,
+    private readonly sandbox?: Confinement,
   ) {
     this.mark = { name: owner, value: randomUUID() };
     this.list = new MemberList(this.mark, folder && join(folder, `${this.mark.value}.json`));
@@ -43,8 +54,10 @@ export class Supervisor {
   /** Runs a user's shell command. `args` are appended as they are, never read by the shell. */
   launch(command: string, args: string[] = [], defaults: NodeJS.ProcessEnv = {}): Child {
     const script = args.length > 0 ? `${command} "$@"` : command;
-    const env = { ...defaults, ...this.env, PWD: this.cwd, [this.mark.name]: this.mark.value };
-    const child = spawn('/bin/sh', ['-c', script, 'sh', ...args], { cwd: this.cwd, env, detached: true });
+    const env = { ...defaults, ...this.env, ...this.sandbox?.env, PWD: this.cwd, [this.mark.name]: this.mark.value };
+    const words = ['/bin/sh', '-c', script, 'sh', ...args];
+    const [program, ...rest] = this.sandbox?.wrap(words) ?? words;
+    const child = spawn(program!, rest, { cwd: this.cwd, env, detached: true });
     const { pid } = child;
     if (pid) this.list.add(pid);
     // A program may exit without reading its input.
@@ -57,7 +70,9 @@ export class Supervisor {
         setTimeout(resolve, DRAIN_MS, { code, signal }).unref();
       });
     });
-    return { stdin: child.stdin, stdout: child.stdout, stderr: child.stderr, exited };
+    const started = { stdin: child.stdin, stdout: child.stdout, stderr: child.stderr, exited };
+    this.sandbox?.watch(started);
+    return started;
   }
 
   memoryMb(): number {

@@ -86,6 +86,7 @@ export class FakeRepository {
     return {
       tip: async () => this.tip,
       holds: async (commit) => this.#history().includes(commit),
+      movesByAgents: async () => [],
       stacker: async () => ({
         lacks: () => false,
         apply: async (work, onto) => this.#apply(work, onto),

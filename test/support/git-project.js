@@ -13,7 +13,7 @@ while [ -e "$TEST_DIR/flags/hold" ]; do touch "$TEST_DIR/flags/held"; sleep 0.05
 
 /** A line of shell by which an agent or a test command commits a file in the user's checkout, as the user would. */
 export const userCommits = (file, content) =>
-  `(cd "$HIVE_PROJECT_DIR" && echo ${content} > ${file} && git add ${file} && git commit -qm "By the user")`;
+  `(unset GIT_COMMITTER_NAME; cd "$HIVE_PROJECT_DIR" && echo ${content} > ${file} && git add ${file} && git commit -qm "By the user")`;
 
 /** `test`, for one that needs a program. Without the program it skips, but not in CI. */
 export function testWith(program) {

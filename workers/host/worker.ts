@@ -19,6 +19,7 @@ import { listWorktrees } from '../../system/git/pool.js';
 import { retireWorktrees } from '../../system/git/worktrees.js';
 import { endOwned } from '../../system/processes/shell.js';
 import type { ProjectContext } from '../../system/project.js';
+import { confineOwnGit } from '../../system/sandbox/index.js';
 import { tryLock } from '../lock.js';
 import { every, repeat } from '../loops.js';
 import { connect, type Temporal } from '../temporal/connection.js';
@@ -143,7 +144,12 @@ export async function runHost(local: ProjectContext, ledger: Ledger, { name, ...
     throw new InputError(
       `${local.hiveHome} is the HIVE_HOME of ${home.project} itself. A host needs a HIVE_HOME and a clone of its own.`,
     );
-  const context = { ...local, project: home.project, target: home.target, host: name ?? usualName(local) };
+  const context = confineOwnGit({
+    ...local,
+    project: home.project,
+    target: home.target,
+    host: name ?? usualName(local),
+  });
   if (!tryLock(workerPath(context, 'worker.lock')))
     throw new HiveError(
       `A worker for ${home.project} runs in ${context.hiveHome} already. For more agents, raise its max_agents.`,

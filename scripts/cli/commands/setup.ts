@@ -36,7 +36,7 @@ export function setupCommands(program: Command): void {
               (landing === 'merge'
                 ? 'Work lands on your own branch. For pull requests, set `landing = "pull-request"`.'
                 : 'Work lands through pull requests.'),
-            'sandbox is false: agents run as you, and can read and change all that you can.',
+            'sandbox is false: agents run as you, and can read and change all that you can. `sandbox = "all"` confines them.',
             'Next: `hive doctor`, then `hive run "WHAT YOU WANT"`.',
           ),
   });

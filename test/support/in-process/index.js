@@ -15,6 +15,7 @@ export { changeOfMerge } from '../../../system/git/reverts.js';
 export { openRepository } from '../../../system/git/repository.js';
 export { checkpoint } from '../../../system/git/staging.js';
 export { catchUp, openWorktree } from '../../../system/git/worktrees.js';
+export { runInWorktree } from '../../../system/sandbox/index.js';
 export { spawnSync } from './child-process.js';
 export { stopGitProcess, useGitProcess } from './control.js';
 export { inScope };

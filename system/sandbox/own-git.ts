@@ -1,0 +1,55 @@
+// Hive's own git runs outside the sandbox, on files that an agent wrote. This confines what git may start there:
+// a filter, which can be a script of the worktree, and git itself in an inner repository, whose config is the agent's.
+import { existsSync, mkdirSync, realpathSync, renameSync, writeFileSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { gitFields, type GitOptions } from '../git/git.js';
+import { shellQuote } from '../processes/command-line.js';
+import { projectPath, type ProjectContext } from '../project.js';
+import { secretVariables } from './environment.js';
+import { readOnly, viewOf } from './mounts.js';
+import { loginFiles } from './programs.js';
+
+/** These run nothing of the worktree, and need the real git directory. */
+const TRUSTED_FILTER = /^"?(\/\S*\/)?git-(lfs|crypt)"? [\w %-]+$/;
+const TEXT_MERGE = 'git merge-file --marker-size=%L %A %O %B';
+
+/** Git looks for itself in GIT_EXEC_PATH, which it puts first on PATH. */
+const INNER_GIT = `#!/bin/sh
+PATH=\${PATH#"$GIT_EXEC_PATH":}
+unset GIT_EXEC_PATH
+[ . -ef "$HIVE_WORKTREE" ] && exec git "$@"
+eval "exec $HIVE_CONFINED"' git "$@"'
+`;
+
+function execPath(context: ProjectContext): string {
+  const file = projectPath(context, 'sandbox', 'exec', 'git');
+  if (!existsSync(file)) {
+    mkdirSync(dirname(file), { recursive: true });
+    writeFileSync(`${file}.${process.pid}`, INNER_GIT, { mode: 0o755 });
+    renameSync(`${file}.${process.pid}`, file);
+  }
+  return dirname(file);
+}
+
+function confinedSetting(key: string, command: string): string[] {
+  if (key.startsWith('merge.')) return [`${key}=${TEXT_MERGE}`];
+  if (!command || TRUSTED_FILTER.test(command)) return [];
+  // Git puts a quoted file name in place of %f, so that must stand outside all other quotes.
+  const [script, file] = key.endsWith('.process') ? [command, ''] : [command.replaceAll('%f', '"$1"'), ' %f'];
+  return [`${key}=run() { eval "exec $HIVE_CONFINED"' "$@"'; }; run /bin/sh -c ${shellQuote(script)} sh${file}`];
+}
+
+/** What such a program gets is the worktree to read, no network and nothing to write. */
+export async function confinedGit(context: ProjectContext, cwd: string): Promise<GitOptions> {
+  const query = ['config', '-z', '--get-regexp', String.raw`^(filter\..*\.(clean|smudge|process)|merge\..*\.driver)$`];
+  const drivers = (await gitFields(context.root, query, { expect: [1] })).flatMap((entry) => {
+    const [key = '', ...lines] = entry.split('\n');
+    return confinedSetting(key, lines.join('\n'));
+  });
+  const { args } = viewOf(context, [], loginFiles(), [readOnly(realpathSync(cwd))]);
+  const bwrap = ['bwrap', ...args, ...secretVariables().flatMap((name) => ['--unsetenv', name])];
+  return {
+    config: ['core.fsmonitor=false', ...drivers],
+    env: { GIT_EXEC_PATH: execPath(context), HIVE_WORKTREE: cwd, HIVE_CONFINED: bwrap.map(shellQuote).join(' ') },
+  };
+}
