@@ -104,7 +104,7 @@ export function whyTooMany(tickets: number, label: string): string | undefined {
 }
 
 export function intakeWarning({ intake_label, sandbox }: Settings): string | undefined {
-  return intake_label && String(sandbox) !== 'all'
+  return intake_label && sandbox !== 'all'
     ? 'Tickets can bring text from strangers to agents and tests that run as you. Set `sandbox = "all"` in .hive.toml.'
     : undefined;
 }
