@@ -14,6 +14,7 @@ interface Size {
   issues: number;
   kills: number;
   pullRequests?: boolean;
+  early?: boolean;
 }
 
 const seconds = (ms?: number) => (ms === undefined ? 'not measured' : `${(ms / SECOND).toFixed(1)} s`);
@@ -25,11 +26,12 @@ function recovery(timesMs: number[]): string {
 
 async function runSeed(
   seed: number,
-  { issues, kills, pullRequests }: Size,
+  { issues, kills, pullRequests, early }: Size,
 ): Promise<{ passed: boolean; recoveriesMs: number[] }> {
   const began = Date.now();
   const jobs = dealJobs(issues, new Random(`backlog ${seed}`));
   const testbed = new Testbed(jobs.map(({ shared }) => shared));
+  if (early) testbed.configure({ start_early: true, max_test_runs: 3 }, {});
   const onForge = pullRequests ? await PullRequests.start(testbed) : undefined;
   function leave(): never {
     // An orderly stop would be undone by the next start.
@@ -88,6 +90,7 @@ const { seed: seeds = [1], ...size } = new Command('npm run chaos --')
   .option('--issues <number>', 'in the backlog', whole, 100)
   .option('--kills <number>', 'moments at which processes get SIGKILL', whole, 50)
   .option('--pull-requests', 'land through a stand-in for GitHub, with a scripted CI and reviewer')
+  .option('--early', 'turn on start_early, and three test runs at once')
   .parse()
   .opts<Size & { seed?: number[] }>();
 

@@ -37,7 +37,9 @@ test('a real MCP client lists and calls every tool', async () => {
     properties: { title: { type: 'string' } },
   });
 
-  const { id } = await call('issue_create', { title: 'Greet', description: '$ echo Working; date +%N >> hello' });
+  const proposing = `result '{"status": "success", "follow_ups": [{"title": "Wave"}, {"title": "Bow"}]}'`;
+  const description = `$ echo Working; date +%N >> hello; ${proposing}`;
+  const { id } = await call('issue_create', { title: 'Greet', description });
   const [epic, child] = await call('issue_import', { epic: 'More', issues: [{ title: 'Later' }] });
   await expect(call('intake', { dry_run: true })).rejects.toThrow('intake_label is not set');
   expect((await call('issue_update', { id, priority: 'high' })).priority).toBe(1);
@@ -79,6 +81,11 @@ test('a real MCP client lists and calls every tool', async () => {
   expect(await call('agents')).toContainEqual(expect.objectContaining({ id: 'worker', performance: 2 / 3 }));
 
   await call('pause');
+  expect((await call('issue_prompt', { issue: id }))[0].text).toContain('Once more.');
+  const [wave, bow] = await call('follow_up_list');
+  expect((await call('follow_up_dismiss', { id: bow.id })).state).toBe('dismissed');
+  const waving = await call('follow_up_file', { id: wave.id });
+  expect((await call('issue_cancel', { id: waving.id })).title).toBe('Wave');
   expect((await call('issue_revert', { id, dry_run: true })).reverts).toEqual([id]);
   await call('issue_cancel', { id: (await call('issue_followup', { id, text: 'More.' })).id });
   const plan = await call('plan_create', { goal: 'A goal' });
