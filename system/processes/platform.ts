@@ -25,8 +25,9 @@ export interface Platform {
 const PAGE_KB = 4;
 let bootId: string | undefined;
 
+/** Every process is read each second while an agent runs, and Node has a quicker way to read UTF-8 than any other text. */
 function readStat(pid: number) {
-  const stat = readFileSync(`/proc/${pid}/stat`, 'latin1');
+  const stat = readFileSync(`/proc/${pid}/stat`, 'utf8');
   const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
   bootId ??= readFileSync('/proc/sys/kernel/random/boot_id', 'latin1').trim();
   const [parent, group, threads, pages] = [1, 2, 17, 21].map((index) => Number(fields[index]));
@@ -41,7 +42,7 @@ const linux: Platform = {
       try {
         const { facts, isZombie } = readStat(Number(name));
         if (isZombie || facts.group === 0) return [];
-        return { ...facts, environment: `\0${readFileSync(`/proc/${name}/environ`, 'latin1')}` };
+        return { ...facts, environment: `\0${readFileSync(`/proc/${name}/environ`, 'utf8')}` };
       } catch {
         return []; // Gone, or another user's.
       }
