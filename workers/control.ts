@@ -23,6 +23,8 @@ export type WorkerNews =
 const STOP_GRACE_MS = 15 * SECOND;
 /** V8 would let the heap grow with the machine's memory before it collects. */
 const NODE_FLAGS = ['--max-semi-space-size=8', '--heap-growing-percent=40'];
+/** The C library would keep freed memory for each thread apart. The worker takes these out of its environment again. */
+export const FEW_ARENAS = { MALLOC_ARENA_MAX: '2', HIVE_FEW_ARENAS: '1' };
 
 export interface Launch {
   held: boolean;
@@ -48,7 +50,7 @@ function spawnWorker(
   const args = [...NODE_FLAGS, join(packageRoot, 'dist', 'worker.js'), location.root, ...flags];
   return spawn(process.execPath, args, {
     cwd: location.root,
-    env: { ...withoutRepository(env), HIVE_HOME: location.hiveHome },
+    env: { ...(env.MALLOC_ARENA_MAX ? {} : FEW_ARENAS), ...withoutRepository(env), HIVE_HOME: location.hiveHome },
     detached: output !== 'inherit',
     stdio: output === 'inherit' ? 'inherit' : ['ignore', output, output, 'ipc'],
   });

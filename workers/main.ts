@@ -4,13 +4,16 @@ import { realpathSync } from 'node:fs';
 import { HiveError, messageOf } from '../domain/errors.js';
 import { getProject } from '../ledger/projects.js';
 import type { ProjectLocation } from '../system/project.js';
-import { launch, type WorkerNews } from './control.js';
+import { FEW_ARENAS, launch, type WorkerNews } from './control.js';
 import { loadConfig } from './files/config.js';
 import { projectsOf } from './project-record.js';
 import { findRepository } from './repository.js';
 import { contextOf, openProject } from './project.js';
 import { RepositoryMoved } from './watch.js';
 import { runWorker, WorkerRunsAlready } from './worker.js';
+
+// Agents and tests get the user's environment as it was.
+if (process.env.HIVE_FEW_ARENAS) for (const name of Object.keys(FEW_ARENAS)) delete process.env[name];
 
 const [folder = '.', flag] = process.argv.slice(2);
 const stop = new AbortController();

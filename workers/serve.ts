@@ -3,18 +3,17 @@ import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { agentActivities, type ExecuteRun } from '../activities/agents/index.js';
 import { localHome } from '../activities/agents/local-home.js';
-import { repairDrift } from '../activities/drift.js';
 import { reportingFaults } from '../activities/faults.js';
 import { homeActivities } from '../activities/index.js';
 import { noticeReverts } from '../activities/issues/reverts.js';
 import type { Services } from '../activities/services.js';
 import { HOUR, MINUTE, SECOND } from '../domain/time.js';
-import { announce } from '../ledger/announcements.js';
 import { retryHeldWork } from '../ledger/holds.js';
 import { hasUnfinishedIssues } from '../ledger/issues/issues.js';
 import { adoptTarget } from '../ledger/issues/target.js';
 import { getProject, setDispatching } from '../ledger/projects.js';
 import { pollTrackerNow } from '../ledger/tickets/tickets.js';
+import { driftCheck } from './drift-check.js';
 import { every, ledgerChanges, repeat } from './loops.js';
 import { deliverOutbox } from './outbox.js';
 import { catchUpIfBehind, HOME_IDENTITY, reclaimActivities } from './recovery.js';
@@ -72,9 +71,7 @@ export async function serve(services: Services, temporal: Temporal, options: Ser
 
   let schedule = reportSchedule(context, client);
   void repeat('deliver signals', signal, ledgerChanges(ledger, signal), () => deliverOutbox(services, client));
-  void repeat('repair drift', signal, every(DRIFT_CHECK_MS, signal), () =>
-    repairDrift(services, client).then(() => announce(ledger, context)),
-  );
+  void repeat('repair drift', signal, every(DRIFT_CHECK_MS, signal), driftCheck(services, client));
   void repeat('set the schedule', signal, every(SECOND, signal), () =>
     schedule(getProject(ledger).dispatching && hasUnfinishedIssues(ledger)),
   );
@@ -84,7 +81,7 @@ export async function serve(services: Services, temporal: Temporal, options: Ser
       schedule = reportSchedule(context, client);
       return prepareNamespace(context, temporal);
     });
-    void repeat('restart Temporal', signal, every(SECOND / 2, signal), keepServer);
+    void repeat('restart Temporal', signal, every(SECOND, signal), keepServer);
   }
   if (!signal.aborted) options.onReady();
   void repeat('look for reverts', signal, every(MINUTE, signal), () => noticeReverts(context, ledger));

@@ -1,0 +1,26 @@
+import type { Client } from '@temporalio/client';
+import { repairDrift } from '../activities/drift.js';
+import type { Services } from '../activities/services.js';
+import { announce } from '../ledger/announcements.js';
+import { liveRuns } from '../ledger/agents/runs.js';
+import { listHolds } from '../ledger/holds.js';
+import { hasUnfinishedIssues, ownedIssues } from '../ledger/issues/issues.js';
+import { openJobs } from '../ledger/jobs.js';
+import type { Ledger } from '../ledger/ledger.js';
+
+/** With nothing to do, a lost workflow holds nothing up, and the next signal starts it again. */
+const TURNS_WHEN_IDLE = 4;
+
+const hasWork = (ledger: Ledger) =>
+  hasUnfinishedIssues(ledger) || [ownedIssues, openJobs, liveRuns, listHolds].some((list) => list(ledger).length > 0);
+
+/** Gives a chore that repairs drift. An idle hive asks Temporal less often. */
+export function driftCheck(services: Services, client: Client): () => Promise<void> {
+  const { context, ledger } = services;
+  let turns = 0;
+  return async () => {
+    if (turns % TURNS_WHEN_IDLE === 0 || hasWork(ledger)) await repairDrift(services, client);
+    turns += 1;
+    announce(ledger, context);
+  };
+}
