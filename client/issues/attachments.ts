@@ -21,7 +21,8 @@ export const uploadAttachment = capability({ name: filled, content: z.string() }
 });
 
 /** Copies the files, so that it does not matter what becomes of them. */
-export function takeAttachments({ location }: Hive, files: string[] = [], given: z.output<typeof uploaded>[] = []) {
+export function takeAttachments(hive: Hive, files: string[] = [], given: z.output<typeof uploaded>[] = []) {
+  const { location } = hive;
   if (files.length + given.length > limits.attachments)
     throw new InputError(
       `An issue takes ${limits.attachments} attachments at most, not ${files.length + given.length}.`,

@@ -64,16 +64,11 @@ async function changesOf(hive: Hive, issue: IssueState) {
 }
 
 /** One diff after another, oldest first. `omitted` are the files that it lacks, or has only the start of. */
-export async function readDiffs(
-  { location }: Hive,
-  changes: readonly Work[],
-  path?: string,
-  characters = DIFF_CHARACTERS,
-) {
+export async function readDiffs(hive: Hive, changes: readonly Work[], path?: string, characters = DIFF_CHARACTERS) {
   const { readChanges } = await import('../../system/git/diff.js');
   const [diffs, omitted] = [[] as string[], new Set<string>()];
   for (const change of changes.toReversed()) {
-    const part = await readChanges(location, change, Math.max(1, characters), path);
+    const part = await readChanges(hive.location, change, Math.max(1, characters), path);
     for (const file of part.omitted) omitted.add(file);
     if (characters > 0 && part.diff) diffs.push(part.diff);
     characters -= part.diff.length;
