@@ -2,7 +2,7 @@ import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { loadConfig } from '../../workers/files/config.js';
-import { readPlanFile } from '../../workers/files/plan-file.js';
+import { parsePlan } from '../../workers/files/plan-file.js';
 
 const root = mkdtempSync(join(tmpdir(), 'hive-files-'));
 mkdirSync(join(root, '.hive'));
@@ -11,7 +11,7 @@ afterAll(() => rmSync(root, { recursive: true }));
 function read(name, content) {
   writeFileSync(join(root, name), content);
   try {
-    return name.startsWith('plan') ? readPlanFile(join(root, name)) : loadConfig({ root, hiveHome: root }, {});
+    return name.startsWith('plan') ? parsePlan(content, name) : loadConfig({ root, hiveHome: root }, {});
   } finally {
     rmSync(join(root, name));
   }

@@ -122,6 +122,6 @@ test('read-only folders that tests and agents leave stop neither landing nor cle
   await hive('run');
   expect(shop.landed().sort()).toEqual(ids.sort());
   await hive('stop');
-  const { removed, kept } = JSON.parse((await hive('cleanup')).stdout);
+  const { removed, kept } = JSON.parse((await hive('cleanup', '--transcripts')).stdout);
   expect([kept, removed.filter(({ name }) => existsSync(name))]).toEqual([[], []]);
 });
