@@ -11,5 +11,5 @@ export default {
   testTimeout: 180_000,
   testSequencer: '<rootDir>/test/support/sequencer.js',
   // More than the cores of a small machine, since the longest files mostly wait for timeouts and restarts.
-  maxWorkers: 4,
+  maxWorkers: 3,
 };

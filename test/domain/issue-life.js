@@ -82,8 +82,7 @@ function live(steps) {
   });
 }
 
-/** Each step has the issue `before` and `after` the `event`, and the `move` or refusal. */
-export const lives = fc
+const anyLife = fc
   .array(
     fc.tuple(
       events,
@@ -92,3 +91,7 @@ export const lives = fc
     { minLength: 60, maxLength: 120 },
   )
   .map(live);
+
+/** Each step has the issue `before` and `after` the `event`, and the `move` or refusal. They take seconds to make. */
+export const allLives = fc.sample(anyLife, { seed: 1, numRuns: 300 });
+export const lives = fc.constantFrom(...allLives);

@@ -1,16 +1,13 @@
-import fc from 'fast-check';
 import { hasEnded, stages, statusAt, waitsForPerson } from '../../domain/issues/issue.js';
 import { transition } from '../../domain/issues/transition.js';
 import { holds } from '../support/property.js';
-import { filed, lives } from './issue-life.js';
+import { allLives, filed, lives } from './issue-life.js';
 
 /** Checks a rule on every step of every life. It gives false where it is broken. */
-const always = (rule) => holds(lives, (life) => life.every((step) => rule(step) !== false));
+const always = (rule) => expect(allLives.flat().find((step) => rule(step) === false)).toBeUndefined();
 
 test('the random lives reach every stage and both ends', () => {
-  const reached = fc
-    .sample(lives, { seed: 1, numRuns: 300 })
-    .flatMap((life) => life.map(({ after }) => after.stage ?? after.status));
+  const reached = allLives.flatMap((life) => life.map(({ after }) => after.stage ?? after.status));
   expect(new Set(reached)).toEqual(new Set([...stages, 'open', 'finalized', 'canceled']));
 });
 

@@ -10,7 +10,7 @@ export async function forgeProject({ kind, repository, settings, env, ...options
     ...options,
     commit: false,
     env: { ...forge.env, ...env },
-    settings: { landing: 'pull-request', forge_poll_interval: '300ms', ...forge.settings, ...settings },
+    settings: { landing: 'pull-request', forge_poll_interval: '1s', ...forge.settings, ...settings },
   });
   shop.git('remote', 'add', 'origin', forge.cloneUrl);
   shop.git('pull', '--quiet', 'origin', 'main');

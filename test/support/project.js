@@ -17,9 +17,10 @@ const agentCommand = `sh '${fileURLToPath(new URL('agent.sh', import.meta.url))}
 
 const PATIENCE_MS = 120_000;
 
-/** Waits until `look` gives something true, and gives that. */
+/** Waits until `look` gives something true, and gives that. It looks less often as it goes, to leave time for the work. */
 export async function until(look) {
-  for (const deadline = Date.now() + PATIENCE_MS; Date.now() < deadline; await sleep(50)) {
+  const began = Date.now();
+  for (; Date.now() < began + PATIENCE_MS; await sleep(Math.min(250, 25 + (Date.now() - began) / 8))) {
     const found = await look();
     if (found) return found;
   }

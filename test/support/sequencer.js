@@ -6,6 +6,9 @@ import JestSequencer from '@jest/test-sequencer';
 
 /** Longest first. The other files follow by size. */
 const LONGEST = [
+  'test/workflows/pull-requests/',
+  'test/system/forges/pull-requests',
+  'test/workflows/tickets/',
   'test/system/backends/contract',
   'test/workers/',
   'test/workflows/agents/programs',
