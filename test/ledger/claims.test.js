@@ -40,12 +40,12 @@ test("a workflow's write counts once however often it is repeated, and loses to 
   const { claim, advance } = activities(shop);
   const fail = (claim) => advance(claim, { kind: 'failed', cause: 'agent', reason: 'It did not work.' });
   const claimed = claim(id, 'owner');
-  const [failed, again] = [fail(claimed), fail(claimed)];
+  const [failed, again] = await Promise.all([fail(claimed), fail(claimed)]);
   expect(again).toEqual(failed);
   expect(await shop.events('attempt_failed')).toHaveLength(1);
 
   await shop.call('cancelIssue', { id });
-  expect(fail(failed)).toBeUndefined();
+  expect(await fail(failed)).toBeUndefined();
   expect((await shop.show(id)).status).toBe('canceled');
 });
 

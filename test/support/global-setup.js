@@ -28,7 +28,7 @@ export default async function setUp() {
   const own = Object.entries(process.env).filter(([name]) => !/^(GIT_|HIVE_(?!TEMPORAL_BIN|OWNER_))/.test(name));
   const settings = { HIVE_HOME: join(root, 'home'), HIVE_BACKEND: 'command', HIVE_AGENT_COMMAND: 'true' };
   // With the memory that hive allows a server for a few projects, one for hundreds would mostly collect garbage.
-  const memory = { GOGC: '400', GOMEMLIMIT: '1GiB' };
+  const memory = { GOGC: '200', GOMEMLIMIT: '3GiB' };
   const env = { ...Object.fromEntries(own), ...identity, ...settings, ...memory, GIT_CONFIG_GLOBAL: '/dev/null' };
   const run = (program, ...args) => execFileSync(program, args, { cwd: idleProject, env, encoding: 'utf8' });
   const hive = (...args) =>
