@@ -18,7 +18,8 @@ export function fileNames(files: string[], most = MOST_FILES): string {
 function standing({ type, status, stage, paused, commit, progress }: Issue): string {
   if (status === 'canceled') return type === 'epic' ? 'was canceled' : 'was canceled, and hive has landed none of it';
   if (progress.revertedBy) return 'landed, and has since been reverted';
-  if (commit) return `landed as ${shortCommit(commit)}${progress.landedIn ? " on the branch of its epic's pull request" : ''}`;
+  if (commit)
+    return `landed as ${shortCommit(commit)}${progress.landedIn ? " on the branch of its epic's pull request" : ''}`;
   if (status === 'finalized') return type === 'epic' ? 'is an epic that has ended' : 'is finished, with no commit';
   if (status === 'done') return 'is finished, and has not landed yet';
   if (type === 'epic') return 'is an open epic';

@@ -198,7 +198,9 @@ export async function check(context: ProjectContext, worktree: Worktree, work: W
   const cwd = worktree.path;
   const variables = { ...unattended(), ...env, HIVE_BASE_COMMIT: work.base };
   const run = ({ path }: Worktree) =>
-    keepingSharedFiles(context, () => runInWorktree(context, { ...job, command, cwd: path, timeoutMs, env: variables }));
+    keepingSharedFiles(context, () =>
+      runInWorktree(context, { ...job, command, cwd: path, timeoutMs, env: variables }),
+    );
   const blamesDisk = ({ passed, output }: ShellResult) => !passed && isDiskFull(output);
   let result = await run(worktree);
   if (blamesDisk(result)) {
