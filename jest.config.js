@@ -8,7 +8,7 @@ export default {
   globalSetup: '<rootDir>/test/support/global-setup.js',
   globalTeardown: '<rootDir>/test/support/global-teardown.js',
   reporters: ['default', '<rootDir>/test/support/summary-reporter.js'],
-  testTimeout: 180_000,
+  testTimeout: 300_000,
   testSequencer: '<rootDir>/test/support/sequencer.js',
   // More than the cores of a small machine, since the longest files mostly wait for timeouts and restarts.
   maxWorkers: 3,

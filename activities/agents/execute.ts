@@ -9,7 +9,7 @@ import { commitFolders, type Worktree } from '../../system/git/pool.js';
 import { withUnlanded } from '../../system/git/early-start.js';
 import { targetTip } from '../../system/git/target.js';
 import type { Oversight } from '../../system/git/prepare.js';
-import { DamagedWorktree, repair } from '../../system/git/repair.js';
+import { DamagedWorktree, repair, repairing } from '../../system/git/repair.js';
 import { keepingSharedFiles } from '../../system/git/shared-files.js';
 import { catchUpWithPullRequest } from '../../system/git/pull-request-work.js';
 import {
@@ -126,7 +126,9 @@ async function workOnIssue(setUp: RunSetUp, workspace: IssueWorkspace): Promise<
   await retireWorktrees(context, workspace.label.issue, (name) => generation(name) !== generation(workspace.name));
 
   const conflicts = workspace.catchUp ? await bringUpToDate(setUp, workspace, opened) : [];
-  const state = briefing.report ? '' : await describeWorktree(context, opened, workspace, conflicts);
+  // An agent that was cut short may have left it damaged.
+  const describe = () => describeWorktree(context, opened, workspace, conflicts);
+  const state = briefing.report ? '' : await repairing(context, worktree, describe);
   const execution = executionInWorktree(setUp, worktree);
   const saying: Promise<Conclusion> = briefing.report
     ? Promise.resolve({ kind: 'answered' as const, report: briefing.report })

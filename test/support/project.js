@@ -36,7 +36,8 @@ export function output(program, args, options) {
 
 export function isAlive(pid) {
   const state = inProcess.spawnSync('ps', ['-o', 'stat=', '-p', pid]).stdout.trim();
-  return state !== '' && !state.startsWith('Z');
+  // `Zl` is a process whose first thread has ended, while the others still hold its files and locks.
+  return state !== '' && !/^Z[^l]*$/.test(state);
 }
 
 export function put(file, content, mode) {

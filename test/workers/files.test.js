@@ -2,6 +2,7 @@ import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { loadConfig } from '../../workers/files/config.js';
+import { parsePasted } from '../../workers/files/pasted.js';
 import { parsePlan } from '../../workers/files/plan-file.js';
 
 const root = mkdtempSync(join(tmpdir(), 'hive-files-'));
@@ -11,7 +12,7 @@ afterAll(() => rmSync(root, { recursive: true }));
 function read(name, content) {
   writeFileSync(join(root, name), content);
   try {
-    return name.startsWith('plan') ? parsePlan(content, name) : loadConfig({ root, hiveHome: root }, {});
+    return name.startsWith('plan') ? parsePasted(content, name, (text) => parsePlan(text, name)) : loadConfig({ root, hiveHome: root }, {});
   } finally {
     rmSync(join(root, name));
   }

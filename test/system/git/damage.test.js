@@ -125,3 +125,11 @@ test('read-only folders that tests and agents leave stop neither landing nor cle
   const { removed, kept } = JSON.parse((await hive('cleanup', '--transcripts')).stdout);
   expect([kept, removed.filter(({ name }) => existsSync(name))]).toEqual([[], []]);
 });
+
+test('an agent that damages its index and is then cut short goes on in the same attempt', async () => {
+  const shop = gitProject();
+  const damage = `touch kept; echo garbage > "$(git rev-parse --git-path index)"; result '{"status": "rate_limited"}'`;
+  const id = await shop.create(`raised damaged || { raise damaged; ${damage}; }`);
+  await shop.run();
+  expect([shop.landed(), await shop.outcomes(id), shop.read('kept')]).toEqual([[id], ['success'], '']);
+});
