@@ -86,10 +86,10 @@ export const diffIssue = capability({ id, path: onePath }, async (hive, { id, pa
 /** Its worktree. Work that has landed has none, and is found in the user's checkout. */
 export const issuePath = capability({ id }, async (hive, { id }) => {
   const issue = getIssue(hive.ledger, id);
+  if (issue.status === 'finalized') return { id: issue.id, path: hive.root, is_worktree: false };
   const { existingWorktree } = await import('../../system/git/unlanded.js');
   const worktree = existingWorktree(hive.location, worktreeName(issue.id, issue.progress));
   if (worktree) return { id: issue.id, path: worktree.path, is_worktree: true };
-  if (issue.status === 'finalized') return { id: issue.id, path: hive.root, is_worktree: false };
   const fix = issue.type === 'epic' ? 'Ask for one of its issues' : `\`hive take ${issue.id}\` makes one`;
   const way = issue.status === 'canceled' ? `\`hive reopen ${issue.id}\` comes first` : fix;
   throw new InputError(`${issue.id} is ${statusText(issue)}, and has no worktree on this machine. ${way}.`);
