@@ -12,7 +12,9 @@ afterAll(() => rmSync(root, { recursive: true }));
 function read(name, content) {
   writeFileSync(join(root, name), content);
   try {
-    return name.startsWith('plan') ? parsePasted(content, name, (text) => parsePlan(text, name)) : loadConfig({ root, hiveHome: root }, {});
+    return name.startsWith('plan')
+      ? parsePasted(content, name, (text) => parsePlan(text, name))
+      : loadConfig({ root, hiveHome: root }, {});
   } finally {
     rmSync(join(root, name));
   }
