@@ -1,5 +1,5 @@
 // Makes filing safe to repeat, for a caller that cannot tell whether its request arrived.
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { InputError } from '../domain/errors.js';
 import { filled, withinBytes } from '../domain/fields.js';
 import { listSome } from '../domain/text.js';
@@ -15,9 +15,10 @@ export const request_id = withinBytes(filled, 200).optional();
 
 /** A deadline such as `2h` is another time at each call. */
 const digestOf = (contents: object) =>
-  createHash('sha256')
-    .update(JSON.stringify(contents, (key, value: unknown) => (key === 'deadline' ? undefined : value)))
-    .digest('hex');
+  hash(
+    'sha256',
+    JSON.stringify(contents, (key, value: unknown) => (key === 'deadline' ? undefined : value)),
+  );
 
 /** Gives the ids that `file` gave the first time that this request came. */
 export function fileOnce({ ledger }: Hive, id: string | undefined, contents: object, file: () => string[]): string[] {

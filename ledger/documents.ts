@@ -48,3 +48,15 @@ export function documents<Document extends { id: string }>(kind: string) {
     },
   };
 }
+
+/** The one document of its kind with that id. Until its first change it is as `initial` has it. */
+export function soleDocument<Document extends { id: string }>(kind: string, initial: Document) {
+  const all = documents<Document>(kind);
+  const get = (ledger: Ledger): Document => all.find(ledger, initial.id) ?? initial;
+  return {
+    get,
+    isStored: (ledger: Ledger): boolean => all.find(ledger, initial.id) !== undefined,
+    change: (ledger: Ledger, changes: Partial<Document>): Document =>
+      ledger.transaction(() => all.put(ledger, { ...get(ledger), ...changes })),
+  };
+}

@@ -1,5 +1,5 @@
 // The contents of a project's attachments, each in a file that is named by its hash.
-import { createHash, randomUUID } from 'node:crypto';
+import { hash, randomUUID } from 'node:crypto';
 import { mkdirSync, renameSync, writeFileSync } from 'node:fs';
 import { open } from 'node:fs/promises';
 import { dirname } from 'node:path';
@@ -19,7 +19,7 @@ export const storedFile = (location: ProjectLocation, sha256: string) =>
 export const storedBytes = (location: ProjectLocation, sha256: string) => statusOf(storedFile(location, sha256))?.size;
 
 export function storeAttachment(location: ProjectLocation, name: string, content: Buffer): Attachment {
-  const sha256 = createHash('sha256').update(content).digest('hex');
+  const sha256 = hash('sha256', content);
   const file = storedFile(location, sha256);
   const draft = `${file}.${randomUUID()}`;
   mkdirSync(dirname(file), { recursive: true });

@@ -1,5 +1,5 @@
 // Gathers what is known of each agent: whether it can take a run now, and how well it has done.
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { abilities } from '../../domain/agents/abilities.js';
 import type { Agent } from '../../domain/agents/agent.js';
 import type { Availability, ScoredAgent } from '../../domain/agents/choice.js';
@@ -15,7 +15,7 @@ import type { Ledger } from '../../ledger/ledger.js';
 /** Agents with the same key share a login and its limits. */
 export function backendKey({ id, backend, command = backend }: Agent): HoldKey {
   if (!abilities[backend].sharesLogin) return `backend ${backend} of ${id}`;
-  const wrapper = command === backend ? '' : ` ${createHash('sha256').update(command).digest('hex').slice(0, 6)}`;
+  const wrapper = command === backend ? '' : ` ${hash('sha256', command).slice(0, 6)}`;
   return `backend ${backend}${wrapper}`;
 }
 

@@ -1,5 +1,5 @@
 // Test runs on a host. The commit travels through the git remote, and the result through Temporal.
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { checkpointRef } from '../../domain/agents/hosts.js';
 import type { Trial } from '../../domain/landing/train.js';
 import type { Settings } from '../../domain/settings.js';
@@ -14,10 +14,7 @@ const OUTPUT_CHARACTERS = 8000;
 
 /** A host runs the commands of its own settings, so its result counts only if they are the home's too. */
 export const gateOf = ({ test_command, setup_command }: Settings) =>
-  createHash('sha256')
-    .update(JSON.stringify([test_command, setup_command]))
-    .digest('hex')
-    .slice(0, 16);
+  hash('sha256', JSON.stringify([test_command, setup_command])).slice(0, 16);
 
 /** One ref a slot, which each run takes over, so that none is left to clear up. */
 const refOf = ({ project }: ProjectContext, { slot }: Trial) => checkpointRef(project, `tests/${slot}`);

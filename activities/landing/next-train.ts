@@ -1,5 +1,5 @@
 // Makes the next train of the issues that wait.
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { baseOf, type IssueState } from '../../domain/issues/issue.js';
 import { isRefinerysToDecide, whyWaiting } from '../../domain/issues/waiting.js';
 import { isSameVia, viaOf, type StackedCommit, type Train, type Via } from '../../domain/landing/train.js';
@@ -25,7 +25,7 @@ export function queuedFor({ context, ledger }: Services, branch: string): IssueS
 
 export function reviewRulesOf(settings: Settings): string {
   const rules = JSON.stringify([whyAllIsReviewed(settings), settings.protected_paths]);
-  return createHash('sha256').update(rules).digest('hex').slice(0, 12);
+  return hash('sha256', rules).slice(0, 12);
 }
 
 export function destinationOf(services: Services, branch: string, via?: Via): Destination {

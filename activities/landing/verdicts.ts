@@ -1,5 +1,5 @@
 // Keeps the results of test runs, and what is known of each branch that work lands on.
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { branchHoldKey } from '../../domain/holds.js';
 import type { Trial, Verdict } from '../../domain/landing/train.js';
 import { evidenceText, record } from '../../ledger/events.js';
@@ -16,7 +16,7 @@ const HELD: Verdict = { kind: 'held' };
 
 /** A commit is only known to be green under the command that passed on it. */
 export function greenMark({ settings }: ProjectContext, commit: string): string {
-  return createHash('sha256').update(`${commit} ${settings.test_command}`).digest('hex');
+  return hash('sha256', `${commit} ${settings.test_command}`);
 }
 
 export function recordRun({ context, ledger }: Services, trial: Trial, { failure, durationMs }: TestRun): Verdict {

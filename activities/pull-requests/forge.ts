@@ -67,6 +67,12 @@ function connection<Client>(key: 'forge' | 'tracker', open: (options: ForgeOptio
 export const { clientOf: forgeOf, hold: holdForge, use: withForge } = connection('forge', openForge);
 export const { use: withTracker } = connection('tracker', openTracker);
 
+/** After a request has failed. Throws if that is the whole forge's trouble, and not one pull request's. */
+export async function throwIfOut(forge: Forge, error: HiveError): Promise<void> {
+  if (error instanceof ForgeError && error.until) throw error;
+  await forge.changedSince();
+}
+
 /** Gives a function that tells whether someone may give orders: one who may write, or is in `trusted_authors`. */
 export function trustOf({ settings }: Config, forge: Pick<Forge, 'mayWrite'>): (login: string) => Promise<boolean> {
   const known = new Map(settings.trusted_authors.map((login) => [login.toLowerCase(), true]));

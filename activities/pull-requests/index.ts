@@ -12,10 +12,10 @@ import { claimed } from '../../ledger/issues/issues.js';
 import { hiveState, issueState, pullRequestOwners, stateOf } from '../../ledger/issues/state.js';
 import { markJobIdle } from '../../ledger/jobs.js';
 import { post } from '../../ledger/outbox.js';
-import { changePullRequest, changeWatch, getWatch, pullRequests } from '../../ledger/pull-requests/pull-requests.js';
+import { changePullRequest, forgeWatch, pullRequests } from '../../ledger/pull-requests/pull-requests.js';
 import { ForgeError, type Forge } from '../../system/forges/forge.js';
 import type { Services } from '../services.js';
-import { QUIET_STRIKES, withForge } from './forge.js';
+import { QUIET_STRIKES, throwIfOut, withForge } from './forge.js';
 import { poll } from './poll.js';
 import { watcherSteps } from './steps.js';
 
@@ -36,13 +36,13 @@ export function pullRequestActivities(services: Services) {
   function plan(): WatchPlan<WatcherStep> {
     const [hive, owners] = [hiveState(ledger, context), pullRequestOwners(ledger)];
     if (owners.length === 0) {
-      changeWatch(ledger, { cursor: undefined, polledAt: 0 });
+      forgeWatch.change(ledger, { cursor: undefined, polledAt: 0 });
       liftHold(ledger, 'forge');
       return { steps: [] };
     }
     const held = whyWatcherWaits(hive);
     if (held) return { steps: [], until: held.until ?? hive.now + interval };
-    const until = getWatch(ledger).polledAt + interval;
+    const until = forgeWatch.get(ledger).polledAt + interval;
     const steps = owners.flatMap((issue) => {
       const next = nextStep(issue, hive.pullRequests, hive.now);
       if (next.kind === 'watcher') return [{ id: issue.id, step: next.step }];
@@ -51,7 +51,7 @@ export function pullRequestActivities(services: Services) {
     });
     const retries = owners.map(({ pullRequest }) => pullRequest!.trouble?.until ?? 0).filter((at) => at > hive.now);
     // What one poll calls for is done before the next, however short the interval is.
-    const isDue = steps.length === 0 ? until <= hive.now : getWatch(ledger).polledAt === 0;
+    const isDue = steps.length === 0 ? until <= hive.now : forgeWatch.get(ledger).polledAt === 0;
     return isDue
       ? { poll: true, steps: [] }
       : { steps: steps.slice(0, MOST_STEPS), until: Math.min(until, ...retries) };
@@ -59,8 +59,8 @@ export function pullRequestActivities(services: Services) {
 
   /** What fails for one pull request, while the forge answers otherwise, holds up that one alone. */
   async function setAside(forge: Forge, id: string, error: unknown): Promise<void> {
-    if (!(error instanceof HiveError) || (error instanceof ForgeError && error.until)) throw error;
-    await forge.changedSince();
+    if (!(error instanceof HiveError)) throw error;
+    await throwIfOut(forge, error);
     const reason = `The pull request of ${id} is held up, and hive keeps trying. ${messageOf(error)}`;
     changePullRequest(ledger, id, (old) => {
       const strikes = (old.trouble?.strikes ?? 0) + 1;
@@ -76,7 +76,7 @@ export function pullRequestActivities(services: Services) {
       ledger.transaction(() => {
         const next = plan();
         // `hive run` waits for the first poll after a start, but not for those that only come round again.
-        const isBusy = next.poll ? getWatch(ledger).polledAt === 0 : next.steps.length > 0;
+        const isBusy = next.poll ? forgeWatch.get(ledger).polledAt === 0 : next.steps.length > 0;
         if (!isBusy) markJobIdle(ledger, 'watcher', '');
         return next;
       }),

@@ -1,7 +1,7 @@
 // One poll. What it costs on the forge does not grow with the pull requests that wait for people.
 import { HiveError, messageOf } from '../../domain/errors.js';
 import { toRead } from '../../domain/pull-requests/polling.js';
-import { changePullRequest, changeWatch, getWatch, pullRequests } from '../../ledger/pull-requests/pull-requests.js';
+import { changePullRequest, forgeWatch, pullRequests } from '../../ledger/pull-requests/pull-requests.js';
 import type { Forge } from '../../system/forges/forge.js';
 import { mergeTrees } from '../../system/git/merges.js';
 import type { Services } from '../services.js';
@@ -18,12 +18,12 @@ async function findConflicts({ context, ledger, repository }: Services, base: st
 
 export async function poll(services: Services, forge: Forge): Promise<void> {
   const { ledger } = services;
-  const { cursor: last, polls } = getWatch(ledger);
+  const { cursor: last, polls } = forgeWatch.get(ledger);
   const { numbers, cursor } = await forge.changedSince(last);
   ledger.transaction(() => {
     for (const { id, stale } of toRead(pullRequests.list(ledger), last ? numbers : 'all', polls, Date.now()))
       changePullRequest(ledger, id, (old) => ({ ...old, stale }));
-    changeWatch(ledger, { cursor, polls: polls + 1, polledAt: Date.now() });
+    forgeWatch.change(ledger, { cursor, polls: polls + 1, polledAt: Date.now() });
   });
   const open = pullRequests.list(ledger).filter(({ forge }) => forge?.state === 'open');
   for (const base of new Set(open.map(({ base }) => base))) {

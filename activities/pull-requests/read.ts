@@ -10,7 +10,7 @@ import { record } from '../../ledger/events.js';
 import { applyCommand, cancelIssue } from '../../ledger/issues/commands.js';
 import { getIssue } from '../../ledger/issues/issues.js';
 import type { Ledger } from '../../ledger/ledger.js';
-import { changePullRequest, changeWatch, getWatch, pullRequests } from '../../ledger/pull-requests/pull-requests.js';
+import { changePullRequest, forgeWatch, pullRequests } from '../../ledger/pull-requests/pull-requests.js';
 import type { Forge } from '../../system/forges/forge.js';
 import { fetchHead } from '../../system/git/pull-request-branch.js';
 import { quoted, render } from '../prompts/render.js';
@@ -42,8 +42,8 @@ async function readChecks({ ledger, repository }: Services, forge: Forge, pullRe
   const { id, head, base } = pullRequest;
   const found = await forge.checks(head);
   const onBase = needsBaseChecks(found) ? (await forge.checks(await repository.branch(base).tip())).checks : [];
-  if (found.checks.length > 0 && !getWatch(ledger).hasCi) changeWatch(ledger, { hasCi: true });
-  const seen = { ...found, onBase, hasCi: getWatch(ledger).hasCi === true };
+  if (found.checks.length > 0 && !forgeWatch.get(ledger).hasCi) forgeWatch.change(ledger, { hasCi: true });
+  const seen = { ...found, onBase, hasCi: forgeWatch.get(ledger).hasCi === true };
 
   const state = checksState(afterChecks(pullRequest, seen, Date.now()), Date.now());
   const failed = state.kind === 'red' ? state.failed : [];

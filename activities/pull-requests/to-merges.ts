@@ -2,7 +2,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { IssueState } from '../../domain/issues/issue.js';
 import type { MergeResult } from '../../domain/landing/forge.js';
-import { afterRefusal } from '../../domain/pull-requests/pull-request.js';
+import { afterRefusal, type NotMerged } from '../../domain/pull-requests/pull-request.js';
 import { moveIssue } from '../../ledger/issues/moves.js';
 import { stateOf } from '../../ledger/issues/state.js';
 import { changePullRequest } from '../../ledger/pull-requests/pull-requests.js';
@@ -12,7 +12,7 @@ import type { Destination } from '../landing/destination.js';
 import { sendBackConflict } from '../landing/stack.js';
 import { doubtBranch, greenMark, noteGreen } from '../landing/verdicts.js';
 import type { Services } from '../services.js';
-import { forgeOf, holdForge } from './forge.js';
+import { forgeOf, holdForge, throwIfOut } from './forge.js';
 import { followBase, recordMerge } from './merged.js';
 import { titleOf } from './text.js';
 
@@ -46,20 +46,19 @@ export function toMerges(services: Services, base: string): Destination {
    * A forge that is out holds up the watcher and all merges, and one that fails only this merge has refused it. Either
    * way the pull request is read again, which shows whether it was merged after all, and other work is still pushed.
    */
-  async function afterFailure(error: unknown): Promise<MergeResult> {
+  async function afterFailure(error: unknown): Promise<NotMerged> {
     if (!(error instanceof ForgeError)) throw error;
     try {
-      if (error.until) throw error;
-      await (await forgeOf(context)).changedSince();
+      await throwIfOut(await forgeOf(context), error);
       return { kind: 'refused', reason: error.message };
     } catch (outage) {
       if (!(outage instanceof ForgeError)) throw outage;
       holdForge(services, outage);
-      return { kind: 'head_moved' };
+      return { kind: 'outage' };
     }
   }
 
-  function giveBack(id: string, result: Exclude<MergeResult, { kind: 'merged' }>): void {
+  function giveBack(id: string, result: NotMerged): void {
     ledger.transaction(() => {
       changePullRequest(ledger, id, (old) => afterRefusal(old, result, settings.forge_poll_interval, Date.now()));
       moveIssue(ledger, id, { by: 'refinery', kind: 'proposed' });

@@ -8,7 +8,7 @@ import { activeHold, liftHold } from '../../ledger/holds.js';
 import { hiveState } from '../../ledger/issues/state.js';
 import { markJobIdle } from '../../ledger/jobs.js';
 import { ticketState } from '../../ledger/tickets/state.js';
-import { changeTicket, getIntake, tickets } from '../../ledger/tickets/tickets.js';
+import { changeTicket, trackerWatch, tickets } from '../../ledger/tickets/tickets.js';
 import { ForgeError } from '../../system/forges/forge.js';
 import type { Tracker } from '../../system/forges/tracker.js';
 import { withTracker } from '../pull-requests/forge.js';
@@ -39,7 +39,7 @@ export function ticketActivities(services: Services) {
       return { steps: [] };
     }
     if (whyHiveWaits(hiveState(ledger, context))) return { steps: [], until: Date.now() + interval };
-    const [{ polledAt }, steps, held] = [getIntake(ledger), dueSteps(), activeHold(ledger, 'tracker')];
+    const [{ polledAt }, steps, held] = [trackerWatch.get(ledger), dueSteps(), activeHold(ledger, 'tracker')];
     const isBusy = polledAt === 0 || steps.length > 0;
     if (held) return { steps: [], until: held.until, isBusy: isBusy && !held.person };
     // What one poll calls for is done before the next, however short the interval is.

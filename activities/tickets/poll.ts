@@ -1,11 +1,11 @@
 // One poll. When nothing has changed, its cost on the tracker does not grow with the number of tickets.
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import type { TicketSummary } from '../../domain/landing/ticket.js';
 import { awaited, newTicket } from '../../domain/tickets/tracked.js';
 import { intakeLabels, noSuchLabel, whyTooMany } from '../../domain/tickets/trust.js';
 import { liftHold, placeHold } from '../../ledger/holds.js';
 import { findBySource } from '../../ledger/issues/issues.js';
-import { changeIntake, getIntake, restoreTicket, tickets, wasTaken } from '../../ledger/tickets/tickets.js';
+import { trackerWatch, restoreTicket, tickets, wasTaken } from '../../ledger/tickets/tickets.js';
 import type { Tracker } from '../../system/forges/tracker.js';
 import { forgeOptions } from '../pull-requests/forge.js';
 import type { Project } from './work.js';
@@ -26,10 +26,10 @@ export async function listOthers({ ledger }: Project, tracker: Tracker, label: s
 export async function poll(project: Project, tracker: Tracker): Promise<void> {
   const { context, ledger } = project;
   const { intake_label, trusted_authors } = context.settings;
-  const [label, before] = [intake_label!, getIntake(ledger)];
+  const [label, before] = [intake_label!, trackerWatch.get(ledger)];
   // A remote's URL may hold a password.
   const scope = JSON.stringify([label, trusted_authors, (await forgeOptions(context)).remoteUrl]);
-  const listedFor = createHash('sha256').update(scope).digest('hex');
+  const listedFor = hash('sha256', scope);
   const isAll = before.listedFor !== listedFor;
   const { numbers, cursor } = await tracker.changedSince(isAll ? undefined : before.cursor);
   const hasChanged = (number?: number) => isAll || numbers.includes(number!);
@@ -42,7 +42,7 @@ export async function poll(project: Project, tracker: Tracker): Promise<void> {
     : [];
   ledger.transaction(() => {
     const fresh = others.filter(({ url }) => !wasTaken(ledger, url));
-    const isFirst = getIntake(ledger).begun !== label;
+    const isFirst = trackerWatch.get(ledger).begun !== label;
     const reason = !exists ? noSuchLabel(label) : isFirst ? whyTooMany(fresh.length, label) : undefined;
     // A tracker lists neither a deletion nor a change in another repository, so the tickets also take turns.
     const all = tickets.list(ledger);
@@ -51,11 +51,11 @@ export async function poll(project: Project, tracker: Tracker): Promise<void> {
       const isDue = one === inTurn || [one, ...awaited(one)].some(({ number }) => hasChanged(number));
       if (isDue && !one.stale) tickets.put(ledger, { ...one, stale: true });
     }
-    changeIntake(ledger, { polls: before.polls + 1, polledAt: Date.now() });
+    trackerWatch.change(ledger, { polls: before.polls + 1, polledAt: Date.now() });
     if (reason) return void placeHold(ledger, 'intake', { reason, person: true });
     liftHold(ledger, 'intake');
     for (const one of fresh) if (!tickets.find(ledger, one.url)) tickets.put(ledger, newTicket(one));
     for (const { url } of others) if (findBySource(ledger, url)?.status === 'canceled') restoreTicket(ledger, url);
-    changeIntake(ledger, { cursor, listedFor, begun: label });
+    trackerWatch.change(ledger, { cursor, listedFor, begun: label });
   });
 }

@@ -11,7 +11,7 @@ import { newTicket } from '../../domain/tickets/tracked.js';
 import { intakeWarning, noSuchLabel, whyTooMany } from '../../domain/tickets/trust.js';
 import { liftHold } from '../../ledger/holds.js';
 import { findBySource } from '../../ledger/issues/issues.js';
-import { changeIntake, getIntake, tickets, wakeIntake, wasTaken } from '../../ledger/tickets/tickets.js';
+import { trackerWatch, tickets, wakeIntake, wasTaken } from '../../ledger/tickets/tickets.js';
 import { openTracker } from '../../system/forges/index.js';
 import type { Tracker } from '../../system/forges/tracker.js';
 import { capability } from '../capability.js';
@@ -37,9 +37,9 @@ async function findLabelled(project: Project, tracker: Tracker, label: string, {
   if (!(await hasIntakeLabel(tracker, label))) throw new InputError(noSuchLabel(label));
   const found = (await listOthers(project, tracker, label)).filter(({ url }) => !wasTaken(ledger, url));
   if (dry_run) return found;
-  const tooMany = !yes && getIntake(ledger).begun !== label && whyTooMany(found.length, label);
+  const tooMany = !yes && trackerWatch.get(ledger).begun !== label && whyTooMany(found.length, label);
   if (tooMany) throw new TooManyTickets(tooMany, found.length);
-  changeIntake(ledger, { begun: label });
+  trackerWatch.change(ledger, { begun: label });
   liftHold(ledger, 'intake');
   return found;
 }

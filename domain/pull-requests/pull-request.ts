@@ -121,13 +121,10 @@ export function afterPush(old: PullRequest | undefined, push: Push, now: number)
   return { ...push, ...blank, ...earlier, head: push.pushed, headAt: now };
 }
 
-export function afterRefusal(
-  old: PullRequest,
-  result: Exclude<MergeResult, { kind: 'merged' }>,
-  pollMs: number,
-  now: number,
-): PullRequest {
-  if (result.kind === 'head_moved') return { ...old, stale: 'all' };
+export type NotMerged = Exclude<MergeResult, { kind: 'merged' }> | { kind: 'outage' };
+
+export function afterRefusal(old: PullRequest, result: NotMerged, pollMs: number, now: number): PullRequest {
+  if (result.kind === 'head_moved' || result.kind === 'outage') return { ...old, stale: 'all' };
   const strikes = (old.refusal?.strikes ?? 0) + 1;
   const isQueued = result.kind === 'queued';
   const reason = isQueued ? "is in the forge's own merge queue." : `cannot be merged yet: ${result.reason}`;

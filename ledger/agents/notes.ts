@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import * as z from 'zod';
 import {
   fingerprint,
@@ -53,7 +53,7 @@ export function addNote(ledger: Ledger, { user, namespace = 'default', key, ...n
     project: user ? '' : ledger.project,
     namespace,
     key,
-    fingerprint: createHash('sha256').update(fingerprint(note.content)).digest('base64url'),
+    fingerprint: hash('sha256', fingerprint(note.content), 'base64url'),
     created_at: Date.now(),
   };
   const same = key === undefined ? 'fingerprint = :fingerprint' : 'key = :key';

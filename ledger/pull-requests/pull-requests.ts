@@ -1,5 +1,5 @@
 import type { PullRequest } from '../../domain/pull-requests/pull-request.js';
-import { documents } from '../documents.js';
+import { documents, soleDocument } from '../documents.js';
 import { signalJob } from '../jobs.js';
 import type { Ledger } from '../ledger.js';
 
@@ -51,13 +51,7 @@ export interface Watch {
   hasCi?: boolean;
 }
 
-const watches = documents<Watch>('watch');
-
-export const getWatch = (ledger: Ledger): Watch =>
-  watches.find(ledger, 'forge') ?? { id: 'forge', polledAt: 0, polls: 0 };
-
-export const changeWatch = (ledger: Ledger, changes: Partial<Watch>) =>
-  ledger.transaction(() => watches.put(ledger, { ...getWatch(ledger), ...changes }));
+export const forgeWatch = soleDocument<Watch>('watch', { id: 'forge', polledAt: 0, polls: 0 });
 
 export const wakeWatcher = (ledger: Ledger) => signalJob(ledger, 'watcher', '');
 
@@ -66,6 +60,6 @@ export function pollNow(ledger: Ledger): void {
   const all = pullRequests.list(ledger);
   if (all.length === 0) return;
   for (const { trouble, refusal, ...rest } of all) if (trouble ?? refusal) pullRequests.put(ledger, rest);
-  changeWatch(ledger, { polledAt: 0 });
+  forgeWatch.change(ledger, { polledAt: 0 });
   wakeWatcher(ledger);
 }

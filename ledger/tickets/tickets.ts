@@ -1,5 +1,5 @@
 import type { TrackedTicket } from '../../domain/tickets/tracked.js';
-import { documents } from '../documents.js';
+import { documents, soleDocument } from '../documents.js';
 import { signalJob } from '../jobs.js';
 import type { Ledger } from '../ledger.js';
 
@@ -40,13 +40,7 @@ export interface Intake {
   polls: number;
 }
 
-const watches = documents<Intake>('watch');
-
-export const getIntake = (ledger: Ledger): Intake =>
-  watches.find(ledger, 'tracker') ?? { id: 'tracker', polledAt: 0, polls: 0 };
-
-export const changeIntake = (ledger: Ledger, changes: Partial<Intake>) =>
-  ledger.transaction(() => watches.put(ledger, { ...getIntake(ledger), ...changes }));
+export const trackerWatch = soleDocument<Intake>('watch', { id: 'tracker', polledAt: 0, polls: 0 });
 
 export const wakeIntake = (ledger: Ledger) => signalJob(ledger, 'intake', '');
 
@@ -56,11 +50,11 @@ export function wakeForTicket(ledger: Ledger, subjects: { source?: string | null
 }
 
 /** Has the tracker polled at once, and what it refused tried again. `isOn` is for a hive that may never have polled. */
-export function pollTrackerNow(ledger: Ledger, isOn = watches.find(ledger, 'tracker') !== undefined): void {
+export function pollTrackerNow(ledger: Ledger, isOn = trackerWatch.isStored(ledger)): void {
   if (!isOn) return;
   ledger.transaction(() => {
     for (const { trouble, ...rest } of tickets.list(ledger)) if (trouble) tickets.put(ledger, rest);
-    changeIntake(ledger, { polledAt: 0 });
+    trackerWatch.change(ledger, { polledAt: 0 });
     wakeIntake(ledger);
   });
 }

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import * as z from 'zod';
 import { withinLimit, type Channel, type Delivery } from './delivery.js';
 import { failureOf, parseHttpUrl, postJson, waitOf, type NotSent } from './http.js';
@@ -106,9 +106,6 @@ export const feishu: Channel = async (target, message, env) => {
     msg_type: 'text',
     content: JSON.stringify({ text: defuse(withinLimit(message.text)) }),
     // Feishu drops a repeat of the same key, so a retry after a lost answer does not post twice.
-    uuid: createHash('sha256')
-      .update(JSON.stringify([target, message]))
-      .digest('hex')
-      .slice(0, 32),
+    uuid: hash('sha256', JSON.stringify([target, message])).slice(0, 32),
   });
 };

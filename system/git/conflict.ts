@@ -2,6 +2,7 @@
 import type { Work } from '../../domain/issues/issue.js';
 import type { ProjectContext } from '../project.js';
 import { git, gitFields } from './git.js';
+import { asChildOf } from './merges.js';
 import { targetTip } from './target.js';
 
 export interface Conflict {
@@ -31,8 +32,7 @@ async function passagesIn({ root, target, pullRequest }: ProjectContext, blob: s
 export async function findConflict(context: ProjectContext, { base, commit }: Work): Promise<Conflict | undefined> {
   const { root } = context;
   const tip = await targetTip(context);
-  // As a child of the work's base, the tip merges from that base even if the branch was rewritten.
-  const theirs = await git(root, ['commit-tree', `${tip}^{tree}`, '-p', base, '-m', '-']);
+  const theirs = await asChildOf(root, tip, base);
   const merge = ['-c', 'merge.conflictStyle=diff3', 'merge-tree', '--write-tree', '--name-only', '--no-messages', '-z'];
   const [tree, ...paths] = await gitFields(root, [...merge, commit, theirs], { expect: [1] });
   if (paths.length === 0) return undefined;

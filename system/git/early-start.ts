@@ -2,7 +2,7 @@
 import type { Work } from '../../domain/issues/issue.js';
 import type { ProjectContext } from '../project.js';
 import { git } from './git.js';
-import { commitTree, mergeTrees } from './merges.js';
+import { cherryPick, commitTree, mergeTrees } from './merges.js';
 
 const MESSAGE = 'hive: work that has yet to land';
 
@@ -14,9 +14,8 @@ export async function withUnlanded(context: ProjectContext, tip: string, works: 
   const { root } = context;
   let top = tip;
   for (const { commit, base } of works) {
-    // Only the work's own changes are wanted, and not what it was started on.
-    const ours = base && base !== top ? await git(root, ['commit-tree', `${top}^{tree}`, '-p', base, '-m', '-']) : top;
-    const { tree, isClean, conflicts } = await mergeTrees(root, ours, commit);
+    const merging = base ? cherryPick(root, { commit, base }, top) : mergeTrees(root, top, commit);
+    const { tree, isClean, conflicts } = await merging;
     if (!isClean) return { conflicts };
     top = await commitTree(context, { tree, parents: [top], message: MESSAGE, signs: false });
   }

@@ -1,5 +1,6 @@
 // Merges and commits that need no checkout.
 import { HiveError } from '../../domain/errors.js';
+import type { Work } from '../../domain/issues/issue.js';
 import { runShell } from '../processes/shell.js';
 import type { ProjectContext } from '../project.js';
 import { git, gitConfig, gitResult } from './git.js';
@@ -10,6 +11,15 @@ export async function mergeTrees(root: string, ours: string, theirs: string) {
   const { code, stdout } = await gitResult(root, merge, { expect: [1] });
   const [tree = '', ...conflicts] = stdout.split('\0').filter(Boolean);
   return { tree, isClean: code === 0, conflicts };
+}
+
+/** A commit of that one's tree, as a child of `base`. Git then merges it from that base, whatever its real history is. */
+export const asChildOf = (root: string, commit: string, base: string) =>
+  git(root, ['commit-tree', `${commit}^{tree}`, '-p', base, '-m', '-']);
+
+/** The work's own changes on top of a commit, without what it was started on. */
+export async function cherryPick(root: string, { commit, base }: Work, onto: string) {
+  return mergeTrees(root, onto === base ? onto : await asChildOf(root, onto, base), commit);
 }
 
 export const signsCommits = async (root: string) => (await gitConfig(root, '--type=bool', 'commit.gpgSign')) === 'true';

@@ -1,5 +1,5 @@
 // Which tracked files `setup_command` depends on. Their access times tell which it read.
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { constants, copyFileSync, readdirSync, rmSync, statSync, utimesSync } from 'node:fs';
 import { lstat, lutimes } from 'node:fs/promises';
 import { basename, dirname, join, normalize } from 'node:path';
@@ -43,9 +43,7 @@ export function setUpKey(command: string, tracked: Tracked[], reads?: string[]):
   const folders = new Set(['.', ...inputs].flatMap((path) => (path.startsWith('/') ? [] : withFolders(path))));
   const names = new Set(tracked.flatMap(({ path }) => withFolders(path).filter((name) => folders.has(dirname(name)))));
   const versions = tracked.filter(isInput).map(({ path, version }) => `${version} ${path}`);
-  return createHash('sha256')
-    .update([command, ...names, ...versions].join('\0'))
-    .digest('hex');
+  return hash('sha256', [command, ...names, ...versions].join('\0'));
 }
 
 /** Not with `noatime`, nor where a copy shares the blocks of its original and so reads nothing. */

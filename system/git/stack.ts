@@ -3,7 +3,7 @@ import type { Work } from '../../domain/issues/issue.js';
 import type { ProjectContext } from '../project.js';
 import { changesBetween, type Change } from './checkout.js';
 import { git, gitFields } from './git.js';
-import { commitTree, mergeTrees, signsCommits } from './merges.js';
+import { cherryPick, commitTree, mergeTrees, signsCommits } from './merges.js';
 
 export type Applied = { kind: 'clean'; tree: string; changes: Change[] } | { kind: 'conflict'; files: string[] };
 
@@ -38,13 +38,10 @@ export async function stacker(context: ProjectContext, tip: string, works: Work[
     }),
   );
 
-  async function merge({ commit, base }: Work, onto: string) {
-    if (onto === base) return { tree: found.get(commit)!.tree, isClean: true, conflicts: [] };
-    // Work whose base was taken off the target must not bring that base back. This makes the merge a cherry-pick.
-    const ours = offTarget.includes(base)
-      ? await git(root, ['commit-tree', `${onto}^{tree}`, '-p', base, '-m', '-'])
-      : onto;
-    return mergeTrees(root, ours, commit);
+  async function merge(work: Work, onto: string) {
+    if (onto === work.base) return { tree: found.get(work.commit)!.tree, isClean: true, conflicts: [] };
+    // Work whose base was taken off the target must not bring that base back.
+    return offTarget.includes(work.base) ? cherryPick(root, work, onto) : mergeTrees(root, onto, work.commit);
   }
 
   async function apply(work: Work, onto: string): Promise<Applied> {

@@ -3,8 +3,9 @@ import { randomUUID } from 'node:crypto';
 import { parse as parseToml } from 'smol-toml';
 import type { Entry, Tree } from '../../domain/guard/tree.js';
 import type { Work } from '../../domain/issues/issue.js';
-import { git, gitFields, resolveCommit } from './git.js';
+import { git, resolveCommit } from './git.js';
 import { lister } from './listings.js';
+import { cherryPick } from './merges.js';
 
 export interface TreeStore {
   list(commit: string): Promise<Map<string, Entry>>;
@@ -29,9 +30,7 @@ export function treeStore(root: string): TreeStore {
 
     async carryOver(work, base) {
       if (!(await resolveCommit(root, work.commit))) return base;
-      if (base === work.base) return work.commit;
-      const ours = await git(root, ['commit-tree', `${base}^{tree}`, '-p', work.base, '-m', '-']);
-      return (await gitFields(root, ['merge-tree', '--write-tree', '-z', ours, work.commit], { expect: [1] }))[0]!;
+      return base === work.base ? work.commit : (await cherryPick(root, work, base)).tree;
     },
   };
 }

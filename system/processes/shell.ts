@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { rm } from 'node:fs/promises';
 import type { Config } from '../../domain/config.js';
 import { denialText } from '../../domain/sandbox.js';
@@ -14,7 +14,7 @@ import { describeExit, Supervisor, type Confinement } from './supervisor.js';
 
 /** The variable that marks the processes which this project's worker starts. */
 export function ownerMark(location: ProjectLocation): string {
-  return `HIVE_OWNER_${createHash('sha256').update(projectPath(location)).digest('hex').slice(0, 12)}`;
+  return `HIVE_OWNER_${hash('sha256', projectPath(location)).slice(0, 12)}`;
 }
 
 const memberLists = (location: ProjectLocation) => projectPath(location, 'processes');

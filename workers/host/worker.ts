@@ -1,5 +1,5 @@
 // A host's worker. It polls its own queues of agent runs and test runs, and has no ledger, no refinery and no workflows.
-import { createHash, randomUUID } from 'node:crypto';
+import { hash, randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { hostname } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -35,8 +35,7 @@ const GOODBYE_MS = 3 * SECOND;
 /** How long a stop waits for the last checkpoints to reach a home that may be gone. */
 const WIND_DOWN_MS = 15 * SECOND;
 
-const machineId = ({ hiveHome }: ProjectContext) =>
-  createHash('sha256').update(`${hostname()} ${hiveHome}`).digest('hex');
+const machineId = ({ hiveHome }: ProjectContext) => hash('sha256', `${hostname()} ${hiveHome}`);
 
 /** Two workers on one machine must not share a name. */
 const usualName = (context: ProjectContext) =>

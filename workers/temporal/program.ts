@@ -1,5 +1,5 @@
 // Finds the `temporal` program, or installs it in the user's cache folder.
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { existsSync, mkdirSync, renameSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import envPaths from 'env-paths';
@@ -54,8 +54,7 @@ export async function downloadRelease(folder: string, releases = RELEASES): Prom
   }
   const name = `temporal_cli_${VERSION}_${process.platform}_${process.arch === 'x64' ? 'amd64' : process.arch}.tar.gz`;
   const [archive, checksums] = await Promise.all([get(name), get('checksums.txt')]);
-  if (!checksums.includes(createHash('sha256').update(archive).digest('hex')))
-    throw new Error(`${name} has a wrong checksum`);
+  if (!checksums.includes(hash('sha256', archive))) throw new Error(`${name} has a wrong checksum`);
   const unpacked = join(folder, 'download');
   mkdirSync(unpacked, { recursive: true });
   await execa('tar', ['-xzf', '-', '-C', unpacked, 'temporal'], { input: archive });

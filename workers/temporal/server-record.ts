@@ -1,5 +1,5 @@
 // What is known of the embedded server of one HIVE_HOME. Reading it, and ending the server, need no Temporal client.
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { join } from 'node:path';
 import { SECOND } from '../../domain/time.js';
 import { readJson } from '../../system/files.js';
@@ -33,7 +33,7 @@ export function endpointOf({ port, uiPort }: ServerRecord): Endpoint {
 /** It also finds a server that was never recorded, or whose record is lost. */
 export const serverMark = (hiveHome: string) => ({
   name: 'HIVE_SERVER',
-  value: createHash('sha256').update(hiveHome).digest('hex'),
+  value: hash('sha256', hiveHome),
 });
 
 /** For the holder of the server's lock. */
