@@ -6,12 +6,13 @@ import { SECOND } from '../domain/time.js';
 import type { Ledger } from '../ledger/ledger.js';
 import { getProject } from '../ledger/projects.js';
 import { writeJson } from '../system/files.js';
+import { withoutRepository } from '../system/git/environment.js';
 import { runGitWith } from '../system/git/git.js';
 import { openRepository } from '../system/git/repository.js';
+import { gitShells } from '../system/git/shells.js';
 import { identify } from '../system/processes/identity.js';
 import type { ProjectContext } from '../system/project.js';
 import { configStamp } from './files/config.js';
-import { gitProcess } from './git-process/index.js';
 import { endLeftovers, gitMark } from './leftovers.js';
 import { followSettings } from './live-settings.js';
 import { tryLock } from './lock.js';
@@ -66,7 +67,7 @@ export async function runWorker(context: ProjectContext, ledger: Ledger, { stop,
   try {
     const server = context.settings.temporal_external ? undefined : ensureServer(context, options.say).then(endpointOf);
     const [endpoint] = await Promise.all([server, endLeftovers(context, ledger)]);
-    git = gitProcess(gitMark(context));
+    git = gitShells({ ...withoutRepository(process.env), ...gitMark(context) });
     runGitWith(git.run);
     installRuntime();
     const temporal = await connect(endpoint);

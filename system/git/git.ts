@@ -1,7 +1,44 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { GitOptions, invokeGit } from './invoke.js';
 
-export type { GitOptions };
+/** Hive's own bookkeeping takes none of the liberties that a user may have configured. */
+const CONFIG = [
+  'gc.auto=0',
+  'maintenance.auto=false',
+  'merge.autoStash=false',
+  'merge.verifySignatures=false',
+  'pull.twohead=ort',
+  'rerere.enabled=false',
+  'submodule.recurse=false',
+  'log.showSignature=false',
+  'color.ui=false',
+];
+
+export interface GitOptions {
+  config?: string[];
+  env?: Record<string, string>;
+  input?: string;
+  /** Hive's own bookkeeping runs no hook, unless this is set. */
+  hooks?: boolean;
+  /** Exit codes that are answers, not errors. */
+  expect?: number[];
+}
+
+/** One start of git. `env` goes over the user's environment. */
+export interface GitCall {
+  cwd: string;
+  config: string[];
+  args: string[];
+  env: Record<string, string>;
+  input?: string;
+}
+
+export interface GitExit {
+  code: number;
+  stdout: string;
+  stderr: string;
+}
+
+export type RunGit = (call: GitCall) => Promise<GitExit>;
 
 /** Another git, at work in another worktree, was in the way for a moment. */
 export const isLocked = (error: unknown) =>
@@ -9,10 +46,10 @@ export const isLocked = (error: unknown) =>
 const TRIES = 4;
 
 /** Loaded on first use, since most commands never get here. */
-let invoke: typeof invokeGit = async (...call) => (await import('./invoke.js')).invokeGit(...call);
+let invoke: RunGit = async (call) => (await import('./invoke.js')).invokeGit(call);
 
 /** From now on, git is run by this in place of the present process. */
-export function runGitWith(runner: typeof invokeGit): void {
+export function runGitWith(runner: RunGit): void {
   invoke = runner;
 }
 
@@ -29,15 +66,16 @@ async function confined(cwd: string, options: GitOptions): Promise<GitOptions> {
   return { ...options, config: [...(options.config ?? []), ...more.config!], env: { ...options.env, ...more.env } };
 }
 
-export async function gitResult(cwd: string, args: string[], given: GitOptions = {}) {
-  const options = await confined(cwd, given);
+export async function gitResult(cwd: string, args: string[], given: GitOptions = {}): Promise<GitExit> {
+  const { hooks, input, expect = [], ...options } = await confined(cwd, given);
+  const config = [...CONFIG, ...(hooks ? [] : ['core.hooksPath=/dev/null']), ...(options.config ?? [])];
+  const env = { LC_ALL: 'C', GIT_OPTIONAL_LOCKS: '0', ...options.env };
   for (let tries = 1; ; tries++) {
-    try {
-      return await invoke(cwd, args, options);
-    } catch (error) {
-      if (tries === TRIES || !isLocked(error)) throw error;
-      await sleep(50 * tries);
-    }
+    const exit = await invoke({ cwd, config, args, env, input });
+    const [code, stderr] = [exit.code, exit.stderr.trim()];
+    if (code === 0 || expect.includes(code)) return { ...exit, stderr };
+    if (tries === TRIES || !isLocked(stderr)) throw new Error(`git ${args[0]}: ${stderr || `exit code ${code}`}`);
+    await sleep(50 * tries);
   }
 }
 

@@ -2,7 +2,7 @@
 import { gitProject } from './git-project.js';
 import { inProcess, output } from './project.js';
 
-await inProcess.useGitProcess();
+await inProcess.useGitShells();
 
 const signal = new AbortController().signal;
 

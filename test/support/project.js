@@ -51,7 +51,7 @@ export const afterTest = (cleanUp) => void cleanUps.push(cleanUp);
 afterEach(async () => {
   for (const cleanUp of cleanUps.splice(0).reverse()) await cleanUp();
 });
-afterAll(() => inProcess.stopGitProcess());
+afterAll(() => inProcess.stopGitShells());
 
 /** Settings by which the first failure escalates. */
 export const NO_LADDER = { max_retries: 0, max_agent_switches: 0 };

@@ -37,6 +37,8 @@ const TUNING = {
   // For the priorities and the role shares on the agents' queue.
   'matching.useNewMatcher': true,
   'matching.enableFairness': true,
+  // The development server would read them from its file for each request.
+  'system.forceSearchAttributesCacheRefreshOnRead': false,
   // Bounds the server's memory.
   'history.hostLevelCacheMaxSize': 256,
 };

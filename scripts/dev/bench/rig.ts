@@ -90,14 +90,15 @@ export class Rig {
     return this;
   }
 
-  pids(): [worker: number, server: number, gitProcess: number] {
+  pids(): [worker: number, server: number] {
     const { pid, temporal } = this.hive('status');
-    return [pid!, temporal.pid!, Number(this.shell(`pgrep -P ${pid} -f git-process`))];
+    return [pid!, temporal.pid!];
   }
 
   /** What `work` gives, and the megabytes that the hive's processes had together at each second of it. */
   watchingMemory<T>(work: () => T): [T, number[]] {
-    const script = `while sleep 1; do ps -o rss= -p ${this.pids().join()} | awk '{ kb += $1 } END { print kb }'; done > memory`;
+    const [worker, server] = this.pids();
+    const script = `while sleep 1; do ps -o rss= -p ${worker},${server} --ppid ${worker} | awk '{ kb += $1 } END { print kb }'; done > memory`;
     const sampler = spawn('sh', ['-c', script], { cwd: this.folder, stdio: 'ignore' });
     try {
       return [

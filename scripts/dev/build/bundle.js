@@ -37,7 +37,6 @@ function bundlePrograms(external) {
   return esbuild.build({
     entryPoints: {
       worker: 'workers/main.ts',
-      'git-process': 'workers/git-process/main.ts',
       index: 'client/index.ts',
     },
     outdir: 'dist',

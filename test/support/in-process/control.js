@@ -9,9 +9,9 @@ let loaded;
 const inProcess = () => (loaded ??= import('./worker.js'));
 
 /** From then on git gets the environment of the scope that calls it, where it would keep that of its first call. */
-export const useGitProcess = async () => void (await inProcess());
+export const useGitShells = async () => void (await inProcess());
 
-export const stopGitProcess = async () => (await loaded)?.stopGitProcess();
+export const stopGitShells = async () => (await loaded)?.stopGitShells();
 
 export async function ensureWorker(location, how) {
   const { parts } = currentScope();

@@ -17,7 +17,7 @@ export { checkpoint } from '../../../system/git/staging.js';
 export { catchUp, openWorktree } from '../../../system/git/worktrees.js';
 export { runInWorktree } from '../../../system/sandbox/index.js';
 export { spawnSync } from './child-process.js';
-export { stopGitProcess, useGitProcess } from './control.js';
+export { stopGitShells, useGitShells } from './control.js';
 export { inScope };
 
 function collector() {

@@ -7,11 +7,12 @@ import { isQuiet } from '../../../activities/quiet.js';
 import { MINUTE } from '../../../domain/time.js';
 import { getProject } from '../../../ledger/projects.js';
 import { writeJson } from '../../../system/files.js';
+import { withoutRepository } from '../../../system/git/environment.js';
 import { runGitWith } from '../../../system/git/git.js';
 import { openRepository } from '../../../system/git/repository.js';
+import { gitShells } from '../../../system/git/shells.js';
 import { identify } from '../../../system/processes/identity.js';
 import { configStamp, loadConfig } from '../../../workers/files/config.js';
-import { gitProcess } from '../../../workers/git-process/index.js';
 import { endLeftovers } from '../../../workers/leftovers.js';
 import { followSettings } from '../../../workers/live-settings.js';
 import { every, repeat } from '../../../workers/loops.js';
@@ -28,15 +29,12 @@ const IDLE_CHECK_MS = 100;
 installRuntime();
 shareWorkflowThread();
 
-/** One process runs git for all workers. It has no environment, and each call brings its project's. */
+/** The same shells run git for all workers. They have no environment, and each call brings its project's. */
 let git;
-runGitWith((cwd, args, options) => {
-  git ??= inScope({ process: { env: {} } }, () => gitProcess({}));
-  return git.run(cwd, args, { ...options, env: { ...process.env, ...options.env } });
-});
+runGitWith((call) => (git ??= gitShells({})).run({ ...call, env: { ...withoutRepository(process.env), ...call.env } }));
 
-/** Jest could not end while it runs. */
-export function stopGitProcess() {
+/** Jest could not end while they run. */
+export function stopGitShells() {
   git?.stop();
   git = undefined;
 }
