@@ -135,11 +135,14 @@ function newPath(location: ProjectLocation): string {
   return projectPath(location, 'worktrees', String(Math.max(0, ...numbers) + 1));
 }
 
+/** Hive adds and removes no worktree meanwhile. Git's record of one is incomplete for a moment, and other gits trip on it. */
+export const betweenWorktreeChanges = <T>({ gitDir }: ProjectLocation, work: () => Promise<T>) =>
+  exclusively(`worktrees ${gitDir}`, work);
+
 /** Nothing is checked out in it yet. */
 export async function addWorktree(location: ProjectLocation, path: string, commit: string): Promise<void> {
   const add = ['worktree', 'add', '--quiet', '--force', '--detach', '--no-checkout', path, commit];
-  // Two at once would race on git's own locks.
-  await exclusively(`worktrees ${location.gitDir}`, () => git(location.root, add));
+  await betweenWorktreeChanges(location, () => git(location.root, add));
   // A sparse checkout is the user's view. Agents and tests need the whole tree.
   rmSync(join(adminDir({ path }), 'info', 'sparse-checkout'), { force: true });
   shareKeys(location, { path });
@@ -181,7 +184,7 @@ export async function removeWorktree(location: ProjectLocation, worktree: Worktr
   await remove(worktree.path)
     .catch(() => openUpFolders(worktree).then(() => remove(worktree.path)))
     .catch((error: unknown) => console.warn(`${worktree.path} is left for you to delete: ${messageOf(error)}`));
-  if (admin) await remove(admin);
+  if (admin) await betweenWorktreeChanges(location, () => remove(admin));
   rmSync(leaseFile(location, worktree.name), { force: true });
 }
 

@@ -4,8 +4,12 @@ import { tokenVariables } from '../forges/token.js';
 import { exclusively } from '../locks.js';
 import { runShell, type ShellResult } from '../processes/shell.js';
 import type { ProjectContext } from '../project.js';
+import { betweenWorktreeChanges } from './pool.js';
 
-export function talkToRemote(
+/** A fetch reads the HEAD of every worktree, and fails at one that is just being added or removed. */
+const HALF_A_WORKTREE = /bad object worktrees\/.*HEAD|failed to read .*commondir|Invalid path .*worktrees/;
+
+export async function talkToRemote(
   context: ProjectContext,
   verb: string,
   flags: string[],
@@ -16,7 +20,10 @@ export function talkToRemote(
   // A credential helper, such as gh's, may read the forge's token.
   const tokens = Object.fromEntries(tokenVariables.map((name) => [name, process.env[name]]));
   const env = { ...tokens, GIT_TERMINAL_PROMPT: '0', LC_ALL: 'C' };
-  return runShell(context, { command: 'git', args, cwd: context.root, env, timeoutMs: context.settings.git_timeout });
+  const talk = () =>
+    runShell(context, { command: 'git', args, cwd: context.root, env, timeoutMs: context.settings.git_timeout });
+  const result = await talk();
+  return !result.passed && HALF_A_WORKTREE.test(result.output) ? betweenWorktreeChanges(context, talk) : result;
 }
 
 /** No fetch moves hive's refs meanwhile. */

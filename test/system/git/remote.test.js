@@ -7,6 +7,8 @@ import { until } from '../../support/project.js';
 /** A line of shell by which someone else pushes a commit. */
 const otherPushes = `(cd "$TEST_DIR/other" && git pull -q && touch other-$$ && git add . && git commit -qm Other && git push -q)`;
 
+const NEW_COMMIT = '-c user.name=Other -c user.email=o@example.invalid commit-tree HEAD: -p HEAD -m Other'.split(' ');
+
 function withRemote({ settings, ...options } = {}) {
   const shop = gitProject({ ...options, settings: { push_remote: 'origin', ...settings } });
   shop.git('clone', '--quiet', '--bare', '.', '../origin.git');
@@ -111,4 +113,18 @@ test('once an issue is landing, neither a cancel nor its deadline stops it', asy
 
   expect((await shop.reaches(id, 'finalized')).commit).toBe(remote('rev-parse', 'main'));
   expect(await shop.events('escalated')).toEqual([]);
+});
+
+test('a fetch that meets a worktree which is just being added is made again, and holds nothing up', async () => {
+  const { shop, remote } = withRemote();
+  remote('update-ref', 'HEAD', shop.git('-C', '../origin.git', ...NEW_COMMIT));
+  // The first fetch finds such a worktree as `git worktree add` has it for a moment, and the next finds it gone.
+  const half = join(shop.root, '.git', 'worktrees', 'half');
+  const serve = `if [ -e "$TEST_DIR/met" ]; then rm -rf '${half}'; else touch "$TEST_DIR/met"; mkdir -p '${half}'
+    echo ../.. > '${half}/commondir'; echo /half/.git > '${half}/gitdir'; echo ${'0'.repeat(40)} > '${half}/HEAD'; fi`;
+  shop.git('config', 'remote.origin.uploadpack', `${serve}; git upload-pack`);
+  await shop.create();
+
+  expect((await shop.run()).exitCode).toBe(0);
+  expect([remote('log', '--format=%s'), await shop.events('needs_person')]).toEqual(['An issue\nOther\nStart', []]);
 });
