@@ -67,7 +67,7 @@ export function toMerges(services: Services, base: string): Destination {
 
   return {
     async stack({ base: tip, commits }, issues) {
-      const workOf = ({ progress }: IssueState) => ({ commit: progress.merging!, base: tip });
+      const workOf = ({ progress }: IssueState) => ({ commit: progress.merging! });
       const stacker = await branch.stacker(tip, issues.map(workOf));
       for (const issue of issues) {
         const [work, top] = [workOf(issue), commits.at(-1)?.commit ?? tip];

@@ -10,7 +10,7 @@ import { findConflict, type Conflict } from './conflict.js';
 import { diffOf } from './diff.js';
 import { isAncestor } from './git.js';
 import { findWorktree } from './pool.js';
-import { stacker, type Stacker } from './stack.js';
+import { stacker, type Stackable, type Stacker } from './stack.js';
 import { filesInTheWay, moveTarget, targetTip } from './target.js';
 import { forgetSetUp, runTests, type TestRun } from './test-run.js';
 import { treeStore, type TreeStore } from './trees.js';
@@ -21,7 +21,7 @@ export interface Branch {
   tip(): Promise<string>;
   holds(commit: string): Promise<boolean>;
   movesByAgents(): Promise<AgentMove[]>;
-  stacker(tip: string, works: Work[]): Promise<Stacker>;
+  stacker(tip: string, works: Stackable[]): Promise<Stacker>;
   /** Gives a function that tells which of the user's own files keep these changes from landing. */
   filesInTheWay(): Promise<(changes: Change[]) => string[]>;
   /** From exactly `from` to exactly `to`. */

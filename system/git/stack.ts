@@ -9,22 +9,29 @@ export type Applied = { kind: 'clean'; tree: string; changes: Change[] } | { kin
 
 type Reword = (message: string) => string;
 
+/** A commit without a `base`, such as a pull request's head, is merged with all of its history. */
+export type Stackable = Pick<Work, 'commit'> & Partial<Work>;
+
 export interface Stacker {
   /** Whether git has lost the work's commit. */
-  lacks(work: Work): boolean;
+  lacks(work: Stackable): boolean;
   /** The work's changes on top of a commit, as a tree. */
-  apply(work: Work, onto: string): Promise<Applied>;
+  apply(work: Stackable, onto: string): Promise<Applied>;
   /** A commit of that tree, with the work's message as `reword` gives it. `merged` is a second parent. */
-  commit(work: Work, tree: string, parent: string, how?: { merged?: string; reword?: Reword }): Promise<string>;
+  commit(work: Stackable, tree: string, parent: string, how?: { merged?: string; reword?: Reword }): Promise<string>;
 }
 
 /** What all of a train's commits need to know, asked of git once. */
-export async function stacker(context: ProjectContext, tip: string, works: Work[]): Promise<Stacker> {
+export async function stacker(context: ProjectContext, tip: string, works: Stackable[]): Promise<Stacker> {
   const { root } = context;
   const input = (ids: string[]) => ({ input: `${ids.join('\n')}\n` });
   const [signs, offTarget, log] = await Promise.all([
     signsCommits(root),
-    git(root, ['rev-list', '--ignore-missing', '--stdin'], input([...works.map(({ base }) => base), `^${tip}`])),
+    git(
+      root,
+      ['rev-list', '--ignore-missing', '--stdin'],
+      input([...works.flatMap(({ base }) => base ?? []), `^${tip}`]),
+    ),
     gitFields(
       root,
       ['log', '-z', '--no-walk', '--ignore-missing', '--format=%H %T %B', '--stdin'],
@@ -38,13 +45,13 @@ export async function stacker(context: ProjectContext, tip: string, works: Work[
     }),
   );
 
-  async function merge(work: Work, onto: string) {
-    if (onto === work.base) return { tree: found.get(work.commit)!.tree, isClean: true, conflicts: [] };
+  async function merge({ commit, base }: Stackable, onto: string) {
+    if (onto === base) return { tree: found.get(commit)!.tree, isClean: true, conflicts: [] };
     // Work whose base was taken off the target must not bring that base back.
-    return offTarget.includes(work.base) ? cherryPick(root, work, onto) : mergeTrees(root, onto, work.commit);
+    return base && offTarget.includes(base) ? cherryPick(root, { commit, base }, onto) : mergeTrees(root, onto, commit);
   }
 
-  async function apply(work: Work, onto: string): Promise<Applied> {
+  async function apply(work: Stackable, onto: string): Promise<Applied> {
     const { tree, isClean, conflicts } = await merge(work, onto);
     if (!isClean) return { kind: 'conflict', files: conflicts };
     return { kind: 'clean', tree, changes: await changesBetween(root, onto, tree) };

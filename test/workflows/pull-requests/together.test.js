@@ -1,7 +1,7 @@
 // Several issues in one pull request, and several pull requests in one train.
 import { forgeProject } from '../../support/forge-project.js';
 import { testOnGitea as test } from '../../support/forges/index.js';
-import { until } from '../../support/project.js';
+import { NO_LADDER, until } from '../../support/project.js';
 
 test('an epic is one pull request: a draft until its last issue has landed on its branch, and then revised like any', async () => {
   const { shop, forge, waits, pullRequestOf, replied } = await forgeProject();
@@ -57,6 +57,22 @@ test('of approved pull requests that pass alone and fail together, one merges wi
   ]);
   const treeOf = (commit) => shop.git('rev-parse', `${commit}^{tree}`);
   expect(shop.lines('green').map(treeOf)).toContain(treeOf(await forge.tip()));
+});
+
+test('an approved pull request is tested with all that has reached its base since it was pushed', async () => {
+  const { shop, forge, waits } = await forgeProject({
+    kind: 'github',
+    settings: { auto_merge: true, ...NO_LADDER },
+    tests: '! [ -e left.txt -a -e right.txt ]',
+  });
+  const id = await shop.create('touch right.txt');
+  await shop.hive('start');
+  const { number, head } = await waits(id, 'more approval');
+  await forge.push('main', { 'left.txt': 'left\n' });
+  await Promise.all([forge.check(head), forge.approve(number)]);
+
+  expect((await shop.reaches(id, 'escalated')).reason).toContain('rejected');
+  expect(await forge.files()).toEqual(['README.md', 'left.txt']);
 });
 
 test('a pull request comes from a fork, with the prefix, against the target of its issue', async () => {
