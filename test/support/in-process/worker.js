@@ -31,7 +31,10 @@ shareWorkflowThread();
 
 /** The same shells run git for all workers. They have no environment, and each call brings its project's. */
 let git;
-runGitWith((call) => (git ??= gitShells({})).run({ ...call, env: { ...withoutRepository(process.env), ...call.env } }));
+const definedIn = (env) => Object.fromEntries(Object.entries(env).filter(([, value]) => value !== undefined));
+runGitWith((call) =>
+  (git ??= gitShells({})).run({ ...call, env: { ...definedIn(withoutRepository(process.env)), ...call.env } }),
+);
 
 /** Jest could not end while they run. */
 export function stopGitShells() {
