@@ -1,27 +1,11 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { DefaultLogger, Runtime, Worker } from '@temporalio/worker';
 import Database from 'libsql';
-import { project, put } from '../support/project.js';
+import { execa, project, put } from '../support/project.js';
 import { fixtures, packageRoot } from './fixtures.js';
 
 const histories = fixtures('.json').map(({ name, read }) => ({ workflowId: name, history: JSON.parse(read()) }));
 const startOf = ({ history }) => history.events[0].workflowExecutionStartedEventAttributes;
-
-// The replay that must fail would otherwise print its history.
-beforeAll(() =>
-  Runtime.install({ logger: new DefaultLogger('ERROR', () => {}), telemetryOptions: { logging: { forward: {} } } }),
-);
-
-/** The names of those that the shipped workflows no longer agree with, and why. */
-async function replay(all) {
-  const workflowBundle = { codePath: join(packageRoot, 'dist', 'workflows.js') };
-  const errors = [];
-  for await (const { workflowId, error } of Worker.runReplayHistories({ workflowBundle }, all)) {
-    if (error) errors.push(`${workflowId}: ${error.name}: ${error.message}`);
-  }
-  return errors;
-}
 
 test('every workflow has a saved history, and one goes across a continue-as-new', () => {
   const index = readFileSync(join(packageRoot, 'workflows', 'index.ts'), 'utf8');
@@ -32,14 +16,15 @@ test('every workflow has a saved history, and one goes across a continue-as-new'
   expect(histories.map((saved) => startOf(saved).originalExecutionRunId)).toContain(next);
 });
 
-test('the saved histories replay against the shipped workflows', async () => {
-  expect(await replay(histories)).toEqual([]);
-});
-
-test('a history in which an issue did something else fails to replay', async () => {
+test('the saved histories replay against the shipped workflows, and one in which an issue did something else does not', async () => {
   const saved = JSON.stringify(histories.find(({ workflowId }) => workflowId.includes('issue-escalated')));
-  const forged = JSON.parse(saved.replaceAll('"runAgent"', '"runErrand"'));
-  expect(await replay([forged])).toEqual([expect.stringContaining('DeterminismViolationError')]);
+  const forged = { ...JSON.parse(saved.replaceAll('"runAgent"', '"runErrand"')), workflowId: 'forged' };
+  const input = JSON.stringify([...histories, forged]);
+  const { stdout } = await execa(process.execPath, [join(packageRoot, 'test', 'upgrades', 'replay.js')], { input });
+  expect(JSON.parse(stdout)).toEqual([
+    ...histories.map(({ workflowId }) => ({ workflowId })),
+    { workflowId: 'forged', error: expect.stringContaining('DeterminismViolationError') },
+  ]);
 });
 
 test.each(fixtures('.db'))('the ledger $name opens, and its open issue is worked on', async ({ read }) => {

@@ -1,4 +1,9 @@
+import { join } from 'node:path';
+import threads from 'node:worker_threads';
 import { Worker } from '@temporalio/worker';
+import { packageRoot } from '../../../system/project.js';
+
+const execArgv = ['--require', join(packageRoot, 'test', 'support', 'in-process', 'without-stack-traces.cjs')];
 
 /**
  * Temporal's SDK reads the workflow bundle and starts a thread for each worker, which is most of what a start costs.
@@ -7,6 +12,11 @@ import { Worker } from '@temporalio/worker';
 export function shareWorkflowThread() {
   const { getOrCreateBundle, createWorkflowCreator } = Worker;
   let bundle, creator;
+  threads.Worker = class extends threads.Worker {
+    constructor(file) {
+      super(file, { execArgv });
+    }
+  };
   Worker.getOrCreateBundle = (options, ...rest) =>
     options.workflowBundle && (bundle ??= getOrCreateBundle.call(Worker, options, ...rest));
   Worker.createWorkflowCreator = (...args) =>
