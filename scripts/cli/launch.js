@@ -8,7 +8,8 @@ const [fs, vm, modules] = ['node:fs', 'node:vm', 'node:module'].map((name) => pr
 const filename = `${import.meta.dirname}/cli.js`;
 const cachedData = fs.readFileSync(`${import.meta.dirname}/cli.compiled`);
 
-/** The build asks it for the code. */
-export const script = new vm.Script(fs.readFileSync(filename, 'utf8'), { filename, cachedData });
+/** The build runs several commands, and then asks the script for its code. */
+export const script = new vm.Script(fs.readFileSync(filename, 'latin1'), { filename, cachedData });
+export const run = () => script.runInThisContext()(modules.createRequire(filename), import.meta.url);
 
-script.runInThisContext()(modules.createRequire(filename), import.meta.url);
+run();

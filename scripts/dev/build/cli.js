@@ -1,23 +1,51 @@
 // Builds the command line: one script, and the code that V8 compiles of it. See scripts/cli/launch.js.
 import { execFileSync } from 'node:child_process';
-import { chmodSync, copyFileSync, writeFileSync } from 'node:fs';
+import { chmodSync, copyFileSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
 import * as esbuild from 'esbuild';
 
 /** A script can only `require`, and these have no form for that. */
 const ONLY_MODULES = ['log-update', 'marked', '@agentclientprotocol/sdk'];
 
-/** V8 compiles a function when it is first called, and this loads what the commonest commands need. */
+/** V8 compiles a function when it is first called. These run in one process, whose code is then saved. */
+const COMMONEST = [['create', 'An issue'], ['list'], ['status']];
 const COMPILE = `
+  import { once } from 'node:events';
   import { writeFileSync } from 'node:fs';
-  process.argv = ['node', 'hive', 'status', '--help'];
   process.execArgv = [];
-  const { script } = await import('./dist/hive.js');
-  process.on('exit', () => writeFileSync('dist/cli.compiled', script.createCachedData()));`;
+  const [file, ...commands] = JSON.parse(process.argv[1]);
+  process.argv = ['node', 'hive', '--version'];
+  const { script, run } = await import(file);
+  for (const args of commands) {
+    await once(process, 'beforeExit');
+    process.argv = ['node', 'hive', ...args];
+    setImmediate(run);
+  }
+  process.on('exit', () => writeFileSync(new URL('cli.compiled', file), script.createCachedData()));`;
+
+function compile() {
+  const folder = mkdtempSync(join(tmpdir(), 'hive-build-'));
+  const env = { PATH: process.env.PATH, HOME: folder, HIVE_HOME: join(folder, 'home') };
+  const options = { cwd: folder, env, stdio: ['ignore', 'ignore', 2] };
+  const input = JSON.stringify([pathToFileURL('dist/hive.js'), ...COMMONEST]);
+  writeFileSync('dist/cli.compiled', '');
+  try {
+    execFileSync('git', ['init', '--quiet', '--initial-branch=main'], options);
+    execFileSync(process.execPath, ['--input-type=module', '--eval', COMPILE, input], options);
+  } finally {
+    rmSync(folder, { recursive: true });
+  }
+}
+
+/** One character beyond ASCII, as esbuild leaves in a regular expression, makes the whole script slow to read. */
+const escaped = (code) => code.replace(/[^\0-\x7f]/g, (one) => `\\u${one.charCodeAt(0).toString(16).padStart(4, '0')}`);
 
 export async function bundleCommandLine(external) {
-  await esbuild.build({
+  const { outputFiles } = await esbuild.build({
     entryPoints: ['scripts/cli/main.ts'],
-    outfile: 'dist/cli.js',
+    write: false,
     bundle: true,
     format: 'cjs',
     platform: 'node',
@@ -31,9 +59,8 @@ export async function bundleCommandLine(external) {
     lineLimit: 120,
     logLevel: 'warning',
   });
+  writeFileSync('dist/cli.js', escaped(outputFiles[0].text));
   copyFileSync('scripts/cli/launch.js', 'dist/hive.js');
   chmodSync('dist/hive.js', 0o755);
-  writeFileSync('dist/cli.compiled', '');
-  const env = { ...process.env, NODE_OPTIONS: '' };
-  execFileSync(process.execPath, ['--input-type=module', '--eval', COMPILE], { env, stdio: ['ignore', 'ignore', 2] });
+  compile();
 }
