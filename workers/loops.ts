@@ -6,7 +6,9 @@ import type { Ledger } from '../ledger/ledger.js';
 const LOOK_MS = { least: 20, most: 2000, unwatched: 50 };
 const AFTER_FAILURE_MS = 500;
 
-export const every = (ms: number, signal: AbortSignal) => () => sleep(ms, undefined, { signal }).catch(() => {});
+/** Waits until the next multiple of `ms`, so that an idle worker wakes once for all of its chores. */
+export const every = (ms: number, signal: AbortSignal) => () =>
+  sleep(ms + 1 - (Math.floor(performance.now()) % ms), undefined, { signal }).catch(() => {});
 
 /** Does a task again and again, with `pause` between, until the signal. A failure is logged once, and outlived. */
 export async function repeat(name: string, signal: AbortSignal, pause: () => Promise<unknown>, task: () => unknown) {

@@ -3,6 +3,7 @@ import { statSync } from 'node:fs';
 import { HiveError } from '../domain/errors.js';
 import type { Ledger } from '../ledger/ledger.js';
 import type { ProjectLocation } from '../system/project.js';
+import { every, repeat } from './loops.js';
 
 const WATCH_MS = 1000;
 
@@ -34,6 +35,6 @@ export function watchProject({ root, gitDir }: ProjectLocation, ledger: Ledger, 
     const refusal = problem();
     if (refusal) throw refusal;
   });
-  setInterval(problem, WATCH_MS).unref();
+  void repeat('watch the project', stop.signal, every(WATCH_MS, stop.signal), problem);
   return { problem };
 }

@@ -33,20 +33,28 @@ export interface IssueFilter {
   limit?: number;
 }
 
-/** Without `sort`, those that have not ended come first. */
+/** Without `sort`, those that have not ended come first. Each part then comes from an index, with nothing to sort. */
 export function listIssues(ledger: Ledger, filter: IssueFilter = {}): Issue[] {
+  if (filter.sort || filter.todo) return select(ledger, filter, filter.todo ? UNFINISHED : 'TRUE');
+  const parts = [UNFINISHED, `NOT ${UNFINISHED}`];
+  if (filter.reverse) parts.reverse();
+  const first = select(ledger, filter, parts[0]!);
+  return [...first, ...select(ledger, { ...filter, limit: filter.limit && filter.limit - first.length }, parts[1]!)];
+}
+
+function select(ledger: Ledger, filter: IssueFilter, part: string): Issue[] {
   const direction = filter.reverse ? 'DESC' : 'ASC';
   const words = filter.query?.normalize().match(/\S+/g)?.map(holding);
   const conditions = [
     'project = :project',
     filter.status && 'status IN (SELECT value FROM json_each(:status))',
     filter.type && 'type IN (SELECT value FROM json_each(:type))',
-    filter.todo && UNFINISHED,
+    part,
     filter.parent && 'parent = :parent',
     filter.idStart && 'instr(id, :idStart) = 1',
     words && HAS_WORDS,
   ];
-  const order = [...(filter.sort || filter.todo ? [] : [`NOT ${UNFINISHED}`]), ORDER[filter.sort ?? 'priority'], 'seq'];
+  const order = [ORDER[filter.sort ?? 'priority'], 'seq'];
   return issues.select(
     ledger,
     `WHERE ${conditions.filter(Boolean).join(' AND ')}

@@ -37,6 +37,8 @@ const TUNING = {
   // For the priorities and the role shares on the agents' queue.
   'matching.useNewMatcher': true,
   'matching.enableFairness': true,
+  // A test run then starts with the answer to the workflow task that asks for it.
+  'system.enableActivityEagerExecution': true,
   // The development server would read them from its file for each request.
   'system.forceSearchAttributesCacheRefreshOnRead': false,
   // Bounds the server's memory.
