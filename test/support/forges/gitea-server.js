@@ -34,6 +34,9 @@ INSTALL_LOCK = true
 PASSWORD_HASH_ALGO = pbkdf2_v1
 [queue]
 TYPE = channel
+; A channel can lose an item for good, and its pull request is then being checked for ever.
+[queue.pr_patch_checker]
+TYPE = level
 [indexer]
 ISSUE_INDEXER_TYPE = db
 [api]
