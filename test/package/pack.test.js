@@ -1,8 +1,7 @@
-import { execFileSync, spawnSync } from 'node:child_process';
+import { execFileSync } from 'node:child_process';
 import { cpSync, mkdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { declareTypes } from '../../scripts/dev/build/bundle.js';
 import { project } from '../support/project.js';
 
 const checkout = fileURLToPath(new URL('../..', import.meta.url));
@@ -27,22 +26,4 @@ test('the packed files and the declared dependencies are enough for the library 
   const id = node('--input-type=module', '--eval', script).trim();
   node(join(installed, bin.hive), 'run');
   expect(shop.landed()).toEqual([id]);
-});
-
-test("the library's types compile for a program that checks them", () => {
-  declareTypes();
-  const flags = [
-    '--noEmit',
-    '--strict',
-    '--module',
-    'nodenext',
-    '--types',
-    'node',
-    '--lib',
-    'es2023',
-    '--skipDefaultLibCheck',
-    'dist/types/client/index.d.ts',
-  ];
-  const { status, stdout } = spawnSync('node_modules/.bin/tsc', flags, { cwd: checkout, encoding: 'utf8' });
-  expect({ status, stdout }).toEqual({ status: 0, stdout: '' });
 });

@@ -1,6 +1,6 @@
 // A real repository with a hive of its own, in an empty environment. Its worker is the built program, in a process of
 // its own, which costs seconds to start. git-project.js and fake-project.js have cheaper projects.
-import { existsSync, mkdirSync, mkdtempSync, readFileSync, writeFileSync } from 'node:fs';
+import { appendFileSync, existsSync, mkdirSync, mkdtempSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
@@ -98,8 +98,7 @@ export class Project {
     for (const [role, script] of Object.entries(roles ?? {})) this.setRole(role, script);
 
     this.git('init', '--quiet', `--initial-branch=${branch}`);
-    this.git('config', 'user.name', 'Tester');
-    this.git('config', 'user.email', 'tester@example.invalid');
+    appendFileSync(join(this.root, '.git', 'config'), '[user]\n\tname = Tester\n\temail = tester@example.invalid\n');
     this.configure(settings);
     if (team) this.write('.hive/team.yaml', JSON.stringify({ team: { agents: team } }));
     if (commit) this.commit({ 'README.md': 'A shop.\n', ...files }, 'Start');
