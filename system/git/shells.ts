@@ -4,7 +4,7 @@ import { spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import type { GitCall, GitExit, RunGit } from './git.js';
 
-const MOST_IDLE = 16;
+const MOST_IDLE = 12;
 
 /** Between single quotes a shell reads every character as it is. */
 const quote = (text: string) => `'${text.replaceAll("'", `'\\''`)}'`;
