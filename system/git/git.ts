@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { GitExit, RunGit } from './call.js';
 
 /** Hive's own bookkeeping takes none of the liberties that a user may have configured. */
 const CONFIG = [
@@ -22,23 +23,6 @@ export interface GitOptions {
   /** Exit codes that are answers, not errors. */
   expect?: number[];
 }
-
-/** One start of git. `env` goes over the user's environment. */
-export interface GitCall {
-  cwd: string;
-  config: string[];
-  args: string[];
-  env: Record<string, string>;
-  input?: string;
-}
-
-export interface GitExit {
-  code: number;
-  stdout: string;
-  stderr: string;
-}
-
-export type RunGit = (call: GitCall) => Promise<GitExit>;
 
 /** Another git, at work in another worktree, was in the way for a moment. */
 export const isLocked = (error: unknown) =>

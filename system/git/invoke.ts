@@ -1,7 +1,7 @@
 // How a command runs git. A worker, which runs it far more often, has shells.ts.
 import { simpleGit } from 'simple-git';
+import type { RunGit } from './call.js';
 import { withoutRepository } from './environment.js';
-import type { RunGit } from './git.js';
 
 export const invokeGit: RunGit = async ({ cwd, config, args, env, input }) => {
   const environment = { ...withoutRepository(process.env), ...env };

@@ -2,7 +2,7 @@
 // several times as long as most git commands do, and stops all of its other work meanwhile.
 import { spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
-import type { GitCall, GitExit, RunGit } from './git.js';
+import type { GitCall, GitExit, RunGit } from './call.js';
 
 const MOST_IDLE = 12;
 
