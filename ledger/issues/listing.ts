@@ -33,32 +33,31 @@ export interface IssueFilter {
   limit?: number;
 }
 
-/** Without `sort`, those that have not ended come first. Each part then comes from an index, with nothing to sort. */
+/** Without `sort`, those that have not ended come first. */
 export function listIssues(ledger: Ledger, filter: IssueFilter = {}): Issue[] {
-  if (filter.sort || filter.todo) return select(ledger, filter, filter.todo ? UNFINISHED : 'TRUE');
-  const parts = [UNFINISHED, `NOT ${UNFINISHED}`];
-  if (filter.reverse) parts.reverse();
-  const first = select(ledger, filter, parts[0]!);
-  return [...first, ...select(ledger, { ...filter, limit: filter.limit && filter.limit - first.length }, parts[1]!)];
-}
-
-function select(ledger: Ledger, filter: IssueFilter, part: string): Issue[] {
   const direction = filter.reverse ? 'DESC' : 'ASC';
   const words = filter.query?.normalize().match(/\S+/g)?.map(holding);
   const conditions = [
     'project = :project',
     filter.status && 'status IN (SELECT value FROM json_each(:status))',
     filter.type && 'type IN (SELECT value FROM json_each(:type))',
-    part,
     filter.parent && 'parent = :parent',
     filter.idStart && 'instr(id, :idStart) = 1',
     words && HAS_WORDS,
   ];
+  const first = (...terms: string[]) =>
+    `ORDER BY ${terms.map((term) => `${term} ${direction}`).join(', ')} LIMIT :limit`;
   const order = [ORDER[filter.sort ?? 'priority'], 'seq'];
+  const among = (part?: string) => `WHERE ${[...conditions, part].filter(Boolean).join(' AND ')} ${first(...order)}`;
+  // The first of each part come from an index, so that only those have to be sorted.
+  const parts = [UNFINISHED, `NOT ${UNFINISHED}`].map(
+    (part) => `SELECT seq FROM (SELECT seq FROM issues ${among(part)})`,
+  );
   return issues.select(
     ledger,
-    `WHERE ${conditions.filter(Boolean).join(' AND ')}
-     ORDER BY ${order.map((term) => `${term} ${direction}`).join(', ')} LIMIT :limit`,
+    filter.sort || filter.todo
+      ? among(filter.todo ? UNFINISHED : undefined)
+      : `WHERE seq IN (${parts.join(' UNION ALL ')}) ${first(`NOT ${UNFINISHED}`, ...order)}`,
     { ...filter, query: filter.query?.trim().toLowerCase(), words, limit: filter.limit ?? -1 },
   );
 }

@@ -6,7 +6,9 @@
 const [fs, vm, modules] = ['node:fs', 'node:vm', 'node:module'].map((name) => process.getBuiltinModule(name));
 
 const filename = `${import.meta.dirname}/cli.js`;
-const cachedData = fs.readFileSync(`${import.meta.dirname}/cli.compiled`);
+/** The package may have been built on another kind of machine, whose code is not safe to use. */
+export const compiled = `${import.meta.dirname}/cli.${process.platform}-${process.arch}.compiled`;
+const cachedData = fs.existsSync(compiled) ? fs.readFileSync(compiled) : undefined;
 
 /** The build runs several commands, and then asks the script for its code. */
 export const script = new vm.Script(fs.readFileSync(filename, 'latin1'), { filename, cachedData });

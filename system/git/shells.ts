@@ -31,6 +31,8 @@ function startShell(env: NodeJS.ProcessEnv) {
   for (const event of ['error', 'exit']) child.on(event, () => ((isGone = true), onGone()));
   child.stdin.on('error', () => {});
   child.stdout.setEncoding('utf8');
+  // Where the shell is bash, it takes options and functions from the environment.
+  child.stdin.write('set +e; unset -f git printf\n');
 
   const run = (call: GitCall) =>
     new Promise<GitExit>((resolve, reject) => {

@@ -17,20 +17,19 @@ const COMPILE = `
   process.execArgv = [];
   const [file, ...commands] = JSON.parse(process.argv[1]);
   process.argv = ['node', 'hive', '--version'];
-  const { script, run } = await import(file);
+  const { compiled, script, run } = await import(file);
   for (const args of commands) {
     await once(process, 'beforeExit');
     process.argv = ['node', 'hive', ...args];
     setImmediate(run);
   }
-  process.on('exit', () => writeFileSync(new URL('cli.compiled', file), script.createCachedData()));`;
+  process.on('exit', () => writeFileSync(compiled, script.createCachedData()));`;
 
 function compile() {
   const folder = mkdtempSync(join(tmpdir(), 'hive-build-'));
   const env = { PATH: process.env.PATH, HOME: folder, HIVE_HOME: join(folder, 'home') };
   const options = { cwd: folder, env, stdio: ['ignore', 'ignore', 2] };
   const input = JSON.stringify([pathToFileURL('dist/hive.js'), ...COMMONEST]);
-  writeFileSync('dist/cli.compiled', '');
   try {
     execFileSync('git', ['init', '--quiet', '--initial-branch=main'], options);
     execFileSync(process.execPath, ['--input-type=module', '--eval', COMPILE, input], options);
