@@ -1,9 +1,7 @@
 // The end of a prompt: what the worktree holds. It is checked on the agent's machine, just before the agent starts.
 import { listSome, shorten } from '../../domain/text.js';
 import { changedInWorktree } from '../../system/git/changed-files.js';
-import { withUnlanded } from '../../system/git/early-start.js';
-import { isAncestor } from '../../system/git/git.js';
-import { isSameTree } from '../../system/git/merges.js';
+import { hasWork } from '../../system/git/early-start.js';
 import type { Opened } from '../../system/git/worktrees.js';
 import type { ProjectContext } from '../../system/project.js';
 import { fileNames, shortCommit } from './other-issues.js';
@@ -17,13 +15,6 @@ interface Expected {
   pullRequest?: { isOwn: boolean };
 }
 
-/** An early start, or a forge that squashes, gives a commit's changes without the commit. To apply it then changes nothing. */
-async function hasWorkOf(context: ProjectContext, base: string, commit: string): Promise<boolean> {
-  if (await isAncestor(context.root, commit, base)) return true;
-  const applied = await withUnlanded(context, base, [{ commit, base: `${commit}^` }]);
-  return applied.commit !== undefined && isSameTree(context.root, base, applied.commit);
-}
-
 export async function describeWorktree(
   context: ProjectContext,
   { worktree, resumed }: Opened,
@@ -32,7 +23,9 @@ export async function describeWorktree(
 ): Promise<string> {
   const base = worktree.base!;
   const changed = resumed ? await changedInWorktree(worktree) : [];
-  const isThere = await Promise.all(builtOn.map(({ commit }) => hasWorkOf(context, base, commit).catch(() => false)));
+  const isThere = await Promise.all(
+    builtOn.map(({ commit }) => hasWork(context, base, { commit, base: `${commit}^` }).catch(() => false)),
+  );
   const named = (there: boolean) =>
     listSome(
       builtOn.filter((_, index) => isThere[index] === there).map(({ id }) => id),

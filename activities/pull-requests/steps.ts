@@ -1,5 +1,5 @@
 // Carries out the watcher's steps. Each is safe to repeat, so the ledger learns of a write only after the forge has it.
-import { baseOf, isOnForge, type IssueState } from '../../domain/issues/issue.js';
+import { isOnForge, type IssueState } from '../../domain/issues/issue.js';
 import { safeToPost } from '../../domain/landing/forge-text.js';
 import type { PullRequest } from '../../domain/pull-requests/pull-request.js';
 import type { WatcherStep } from '../../domain/pull-requests/steps.js';
@@ -14,6 +14,7 @@ import type { Services } from '../services.js';
 import { followBase, recordMerge } from './merged.js';
 import { readPullRequest } from './read.js';
 import { bodyOf, replyOf, titleOf } from './text.js';
+import { unstack } from './unstack.js';
 
 export function watcherSteps(services: Services, forge: Forge, issue: IssueState): Record<WatcherStep, () => unknown> {
   const { context, ledger } = services;
@@ -89,11 +90,7 @@ export function watcherSteps(services: Services, forge: Forge, issue: IssueState
       await open();
     },
 
-    async unstack() {
-      const target = baseOf(issue, context);
-      if (pullRequest.forge?.state === 'open') await forge.update(number, { base: target });
-      change({ base: target, stackedOn: undefined, isUnstacked: true, mergeable: undefined, stale: 'all' });
-    },
+    unstack: () => unstack(services, forge, issue),
 
     async merged() {
       const { mergeCommit, head } = pullRequest.forge!;

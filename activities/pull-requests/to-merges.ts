@@ -2,7 +2,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { IssueState } from '../../domain/issues/issue.js';
 import type { MergeResult } from '../../domain/landing/forge.js';
-import { afterRefusal, type NotMerged } from '../../domain/pull-requests/pull-request.js';
+import { afterRefusal, mergeStyleOf, type NotMerged } from '../../domain/pull-requests/pull-request.js';
 import { moveIssue } from '../../ledger/issues/moves.js';
 import { stateOf } from '../../ledger/issues/state.js';
 import { changePullRequest } from '../../ledger/pull-requests/pull-requests.js';
@@ -26,9 +26,7 @@ export function toMerges(services: Services, base: string): Destination {
 
   async function merge(issue: IssueState): Promise<MergeResult> {
     const [{ number }, { rules }] = [issue.pullRequest!.forge!, issue.pullRequest!];
-    const asked = settings.merge_style ?? rules!.defaultMergeStyle;
-    // A rebase would bring back the commits of the pull request that it was once stacked on.
-    const style = asked === 'rebase' && issue.pullRequest!.stackedAt ? 'squash' : asked;
+    const style = mergeStyleOf(issue.pullRequest!, settings.merge_style ?? rules!.defaultMergeStyle);
     const message = style === 'squash' ? `Hive-Issue: ${issue.id}` : '';
     const how = { head: issue.progress.merging!, style, title: `${titleOf(issue)} (#${number})`, message };
     const forge = await forgeOf(context);

@@ -1,5 +1,5 @@
 // What hive keeps of a pull request, from the first push of its branch until it has ended.
-import type { Access, Check, ForgePullRequest, MergeResult } from '../landing/forge.js';
+import type { Access, Check, ForgePullRequest, MergeResult, MergeStyle } from '../landing/forge.js';
 import { growingDelay } from '../time.js';
 
 export interface PullRequest {
@@ -19,6 +19,8 @@ export interface PullRequest {
   stackedAt?: string;
   /** It was moved to the target, and its branch has yet to be. */
   isUnstacked?: boolean;
+  /** Its history has commits of a blocker that was canceled. */
+  holdsCanceled?: boolean;
 
   /** The commits that merged an epic's earlier pull requests, oldest first. */
   earlierMerges?: string[];
@@ -87,15 +89,27 @@ export interface Revision {
 export type PullRequestResult =
   { kind: 'revise'; failure?: string } | { kind: 'requeued'; merging?: string } | { kind: 'halted'; reason: string };
 
-/** What git needs to know to merge its base in: the branch that it is stacked `on`, or the commit it is to do `without`. */
+/** What git needs to know to merge its base in: the branch that it is stacked `on`, and the commit to do `without` unless the base has it. */
 export interface PullRequestBranch {
   branch: string;
   on?: string;
   without?: string;
 }
 
-export const branchOf = ({ branch, base, stackedAt }: PullRequest, isStacked: boolean): PullRequestBranch =>
-  isStacked ? { branch, on: base } : { branch, without: stackedAt };
+/** Once a push has taken the blocker's changes out, the same changes on the target are new ones, and must stay. */
+export function branchOf(pullRequest: PullRequest, isStacked: boolean): PullRequestBranch {
+  const { branch, base, stackedOn, stackedAt, isUnstacked } = pullRequest;
+  return { branch, on: isStacked ? base : undefined, without: stackedOn || isUnstacked ? stackedAt : undefined };
+}
+
+/** A rebase would bring back the commits that it was once stacked on, and a merge would put canceled ones in the base's history. */
+export function mergeStyleOf({ stackedAt, holdsCanceled }: PullRequest, asked: MergeStyle): MergeStyle {
+  return holdsCanceled || (stackedAt && asked === 'rebase') ? 'squash' : asked;
+}
+
+/** A person has merged it into its blocker's branch, so its work has yet to reach the target. */
+export const isInBlocker = ({ stackedOn, forge, base }: PullRequest): boolean =>
+  stackedOn !== undefined && forge?.state === 'merged' && forge.base === base;
 
 export function withHead(pullRequest: PullRequest, head: string, now: number): PullRequest {
   const { checks, failure, mergeable, refusal, ...kept } = pullRequest;

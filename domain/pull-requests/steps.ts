@@ -3,7 +3,7 @@ import type { Wait } from '../config.js';
 import { hasEnded, isOnForge, isRevising, ownsPullRequest, waitsForPerson, type IssueState } from '../issues/issue.js';
 import { count, listSome } from '../text.js';
 import { checksState, failureKey } from './checks.js';
-import type { PullRequest, PullRequestResult } from './pull-request.js';
+import { isInBlocker, type PullRequest, type PullRequestResult } from './pull-request.js';
 
 export interface PullRequestPolicy {
   autoMerge: boolean;
@@ -37,6 +37,8 @@ export function nextStep(issue: IssueState, policy: PullRequestPolicy, now: numb
     return wait(pullRequest.trouble.reason, pullRequest.trouble.person);
   const step = watcherStep(issue, pullRequest);
   if (step) return { kind: 'watcher', step };
+  if (isInBlocker(pullRequest))
+    return wait(`It was merged into the branch of ${pullRequest.stackedOn!.id}, and lands with that.`);
   const { stage, paused, progress } = issue;
   if (stage !== 'merge' || paused || (!progress.onForge && !progress.merging)) return wait(whyWithIssue(issue));
   const next = answerToForge(issue, pullRequest, policy, now);
@@ -74,10 +76,11 @@ function watcherStep(issue: IssueState, pullRequest: PullRequest): WatcherStep |
     return issue.status === 'canceled' && forge?.state === 'open' ? 'close' : 'archive';
   }
   // Its blocker's branch may be gone by now, and a forge may close it for that.
-  if (pullRequest.stackedOn && issue.blockers.length === 0 && forge?.state !== 'merged') return 'unstack';
+  if (pullRequest.stackedOn && issue.blockers.length === 0) return 'unstack';
   if (!forge) return 'open';
   if (stale) return 'read';
-  if (forge.state === 'merged') return issue.children.unfinished === 0 ? 'merged' : undefined;
+  if (forge.state === 'merged')
+    return issue.children.unfinished === 0 && !isInBlocker(pullRequest) ? 'merged' : undefined;
   // Only a person's retry brings an issue back here from its escalation.
   if (forge.state === 'closed') return !isEscalated ? 'closed' : isOnForge(issue) ? 'reopen' : undefined;
   if (isEscalated) return 'reopened';

@@ -9,6 +9,7 @@ import type { ShellResult } from '../processes/shell.js';
 import type { ProjectContext } from '../project.js';
 import { runInWorktree } from '../sandbox/index.js';
 import { excluding, ownCopies } from './copies.js';
+import { baseOfWork, UNLANDED } from './early-start.js';
 import { unattended } from './environment.js';
 import { git, gitFields } from './git.js';
 import { clearLocks, settleHead } from './head.js';
@@ -78,7 +79,10 @@ async function commitMessage(
 ): Promise<string> {
   const log = ['log', '-z', '--first-parent', '--no-merges', '--format=%B'];
   const own = range && !label.message?.trim() ? await gitFields(path, [...log, range, '--']) : [];
-  const texts = [label.message, ...own.filter((message) => !message.startsWith(UNFINISHED))];
+  const texts = [
+    label.message,
+    ...own.filter((message) => ![UNFINISHED, UNLANDED].some((hives) => message.startsWith(hives))),
+  ];
   // Only hive says which issue a commit belongs to.
   const cleaned = texts.map((text) => text?.replace(/^Hive-Issue:.*$/gim, '').trim());
   const said = cleaned.find(Boolean) ?? label.title.replace(/^Hive-Issue:/i, 'Hive-Issue');
@@ -151,9 +155,12 @@ async function commitWithHooks(context: ProjectContext, hooks: string, draft: Dr
 async function makeCommit(context: ProjectContext, worktree: Worktree, label: Label, signal?: AbortSignal) {
   const { path } = worktree;
   const head = await settleHead(context, worktree);
-  // The agent may have merged a newer target itself.
-  const base =
-    head === worktree.base ? head : await git(path, ['merge-base', head, await knownTip(context), worktree.base!]);
+  const { commit: base } =
+    head === worktree.base
+      ? { commit: head }
+      : await baseOfWork(context, head, worktree.base!, await knownTip(context));
+  if (!base)
+    return { kind: 'failed', cause: 'check', reason: "Its blockers' work conflicts with the target." } as const;
   const staged = await stage(context, worktree, base);
   const objection = await objectionTo(worktree, base, staged);
   if (objection) return objection;

@@ -2,7 +2,7 @@
 import { HiveError } from '../../domain/errors.js';
 import type { PullRequestBranch } from '../../domain/pull-requests/pull-request.js';
 import type { ProjectContext } from '../project.js';
-import { git, gitFields, resolveCommit } from './git.js';
+import { git, gitFields, isAncestor, resolveCommit } from './git.js';
 import { betweenFetches, fetchRefs, talkToRemote } from './remote.js';
 import { commitTree, isSameTree, mergeTrees } from './merges.js';
 
@@ -66,7 +66,7 @@ export interface Combined {
 /** The branch merged with its base: the target, which `targetRef` names, unless it is stacked. Nothing before a push. */
 export async function combine(
   context: ProjectContext,
-  { branch, on, without }: PullRequestBranch,
+  { branch, on, without: stackedAt }: PullRequestBranch,
   targetRef: string,
   signs = false,
 ) {
@@ -77,6 +77,7 @@ export async function combine(
     let baseRef = on ? headRef(on) : targetRef;
     const [head = '', tip = ''] = (await git(root, ['rev-parse', headRef(branch), baseRef])).split('\n');
     const common = await git(root, ['merge-base', head, tip], { expect: [1] });
+    const without = stackedAt && !(await isAncestor(root, stackedAt, tip)) ? stackedAt : undefined;
     const clean = (commit: string) => ({ head, tip, commit, conflicts: [], parents: [commit] });
     if (common === head || (common === tip && !without)) return clean(common === head ? tip : head);
     if (without) {

@@ -5,7 +5,7 @@ import { branchName } from '../../domain/branches.js';
 import { HiveError, messageOf } from '../../domain/errors.js';
 import { exclusively } from '../locks.js';
 import type { ProjectContext } from '../project.js';
-import { earlyBaseOf } from './early-start.js';
+import { earlyBaseOf, forgetEarlyBase, isEarlyBase } from './early-start.js';
 import { git, gitFields, gitResult, isAncestor } from './git.js';
 import { keepLeftCommits, settleHead } from './head.js';
 import {
@@ -108,6 +108,8 @@ async function mergeTarget(context: ProjectContext, worktree: Worktree, oversigh
       },
     );
   }
+  if (rewritten && (await isEarlyBase(path, worktree.base!, tip)) && (await unmerged()).length === 0)
+    await forgetEarlyBase(path, worktree.base!, tip);
   saveWorktree(context, worktree, { base: tip });
   await updateWorktree(context, worktree, oversight);
   return unmerged();

@@ -9,6 +9,7 @@ const LONGEST = [
   'test/workflows/pull-requests/',
   'test/system/forges/pull-requests',
   'test/workflows/tickets/',
+  'test/workflows/issues/early-start',
   'test/system/backends/contract',
   'test/workers/',
   'test/workflows/agents/programs',

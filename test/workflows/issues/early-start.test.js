@@ -55,6 +55,27 @@ test('when a blocker is redone or canceled, its dependents keep their work, use 
   expect(shop.movesUntested()).toEqual([]);
 });
 
+test("an agent that merges or rebases onto a newer target lands none of a canceled blocker's code", async () => {
+  const shop = gitProject({ settings: { start_early: true } });
+  const canceled = await shop.create('touch discarded');
+  const ids = [];
+  for (const how of ['merge', 'rebase']) {
+    const script = `touch ${how}; git add .; git commit -qm ${how}; raise ${how}; await moved; git ${how} -q main`;
+    ids.push(await shop.create(script, { depends_on: [canceled] }));
+  }
+  await shop.startHeld();
+  await Promise.all([shop.raised('merge'), shop.raised('rebase')]);
+  shop.commit({ newer: '' });
+  shop.raise('moved');
+  await Promise.all(ids.map((id) => queued(shop, id)));
+  await shop.hive('cancel', canceled);
+  shop.release();
+  await shop.run();
+
+  expect(filesOn(shop)).toEqual(['merge', 'newer', 'rebase']);
+  expect(shop.git('log', '-2', '--format=%s').split('\n').sort()).toEqual(['merge', 'rebase']);
+});
+
 test('a held blocker whose work breaks the set-up holds up no other issue', async () => {
   const settings = { start_early: true, max_agents: 1, setup_command: '! test -e broken' };
   const shop = gitProject({ settings });
@@ -100,3 +121,48 @@ testOnGitea(
     expect([shop.runs({ issue: first }).length, await shop.outcomes(second)]).toEqual([1, ['success']]);
   },
 );
+
+/** Two blockers, each with a pull request stacked on its own. */
+async function twoStacks(settings) {
+  const project = await forgeProject({ kind: 'github', settings: { start_early: true, max_agents: 4, ...settings } });
+  const { shop, waits } = project;
+  const [merged, canceled] = [await shop.create('touch a'), await shop.create('touch discarded')];
+  const first = await shop.create('echo more >> b', { depends_on: [merged] });
+  const second = await shop.create('touch own; echo more >> revised', { depends_on: [canceled] });
+  await shop.hive('start');
+  const stacked = await Promise.all([first, second].map((id) => waits(id, 'merges after that of')));
+  return { ...project, merged, canceled, first, second, stacked };
+}
+
+test("work that a person merges into its blocker's branch lands with that, or else gets a new pull request", async () => {
+  const { shop, forge, waits, merged, canceled, first, second, stacked } = await twoStacks();
+  for (const { number } of stacked) await forge.merge(number, { style: 'squash' });
+  await Promise.all([first, second].map((id) => waits(id, 'lands with that')));
+
+  const commit = await forge.merge((await waits(merged, 'review and merge')).number, { style: 'squash' });
+  await shop.hive('cancel', canceled);
+  expect((await shop.reaches(first, 'finalized')).commit).toBe(commit);
+  const { number, base } = await waits(second, 'review and merge');
+  expect([base, number === stacked[1].number]).toEqual(['main', false]);
+  await forge.merge(number, { style: 'squash' });
+  expect(await forge.files()).toEqual(['README.md', 'a', 'b', 'own', 'revised']);
+});
+
+test("a stacked pull request drops what its blocker's branch has lost, takes it out only once, and is squashed", async () => {
+  const { shop, forge, waits, pushedOver, merged, canceled, second, stacked } = await twoStacks({ auto_merge: true });
+  await shop.hive('cancel', canceled);
+  await forge.push('rewritten', { good: '' });
+  await forge.forge.clone.use('owner', (_, push) => push(`+origin/rewritten:refs/heads/hive/${merged}`));
+  await forge.requestChanges(stacked[0].number, 'Look again.');
+  const moved = await waits(second, 'more approval');
+
+  await forge.push('main', { discarded: '' });
+  await forge.requestChanges(moved.number, 'Once more.');
+  const revised = await pushedOver(moved);
+  await Promise.all([forge.check(revised.head), forge.approve(revised.number)]);
+  const { commit } = await shop.reaches(second, 'finalized');
+  expect(await forge.files()).toEqual(['README.md', 'discarded', 'own', 'revised']);
+  expect(await forge.git('log', '--format=%B', commit)).not.toContain(canceled);
+  await pushedOver(stacked[0]);
+  expect(await forge.files(stacked[0].branch)).toEqual(['README.md', 'b', 'good']);
+});
