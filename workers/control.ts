@@ -22,7 +22,7 @@ export type WorkerNews =
 
 const STOP_GRACE_MS = 15 * SECOND;
 /** V8 would let the heap grow with the machine's memory before it collects, and collect it again and again when idle. */
-const NODE_FLAGS = ['--max-semi-space-size=4', '--heap-growing-percent=25', '--no-memory-reducer'];
+const NODE_FLAGS = ['--max-semi-space-size=4', '--heap-growing-percent=10', '--no-memory-reducer'];
 /** The C library would keep freed memory for each thread apart. The worker takes these out of its environment again. */
 export const FEW_ARENAS = { MALLOC_ARENA_MAX: '2', HIVE_FEW_ARENAS: '1' };
 

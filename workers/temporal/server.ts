@@ -115,7 +115,7 @@ async function launch(context: ProjectContext, program: string) {
   );
   const { name, value } = serverMark(hiveHome);
   // Go collects its garbage half as often while the server is small, and more often once it is not.
-  const env = { GOGC: '200', GOMEMLIMIT: '120MiB', ...Object.fromEntries(kept), [name]: value };
+  const env = { GOGC: '200', GOMEMLIMIT: '100MiB', ...Object.fromEntries(kept), [name]: value };
   const child = spawn(program, flags(hiveHome, ports), {
     cwd: hiveHome,
     env,
