@@ -5,7 +5,7 @@ import type { SwarmTask } from '../../domain/agents/runs.js';
 import { findAgent } from '../../domain/agents/team.js';
 import { listSome } from '../../domain/text.js';
 import { check, commitWork } from '../../system/git/commit.js';
-import { commitFolders, type Worktree } from '../../system/git/pool.js';
+import { commitFolders, saveWorktree, type Worktree } from '../../system/git/pool.js';
 import { withUnlanded } from '../../system/git/early-start.js';
 import { targetTip } from '../../system/git/target.js';
 import type { Oversight } from '../../system/git/prepare.js';
@@ -99,9 +99,14 @@ async function open(setUp: RunSetUp, { name, checkpoint }: IssueWorkspace) {
 }
 
 /** Gives the files in which a conflict is then in place. */
-async function bringUpToDate(setUp: RunSetUp, { pullRequest }: IssueWorkspace, { worktree, resumed }: Opened) {
-  if (pullRequest?.isOwn) return catchUpWithPullRequest(setUp.context, worktree, pullRequest, supervision(setUp));
-  return resumed ? catchUp(setUp.context, worktree, supervision(setUp)) : [];
+async function bringUpToDate(setUp: RunSetUp, { pullRequest, catchUpFor }: IssueWorkspace, opened: Opened) {
+  const [{ context }, { worktree, resumed }] = [setUp, opened];
+  if (catchUpFor && catchUpFor === worktree.caughtUpFor) return [];
+  let conflicts: string[] = [];
+  if (pullRequest?.isOwn) conflicts = await catchUpWithPullRequest(context, worktree, pullRequest, supervision(setUp));
+  else if (resumed) conflicts = await catchUp(context, worktree, supervision(setUp));
+  if (catchUpFor) saveWorktree(context, worktree, { caughtUpFor: catchUpFor });
+  return conflicts;
 }
 
 /** An issue that starts early takes the target with its blockers' work on it for its base. */
@@ -125,7 +130,7 @@ async function workOnIssue(setUp: RunSetUp, workspace: IssueWorkspace): Promise<
   const generation = (name: string) => name.replace(/c\d+$/, '');
   await retireWorktrees(context, workspace.label.issue, (name) => generation(name) !== generation(workspace.name));
 
-  const conflicts = workspace.catchUp ? await bringUpToDate(setUp, workspace, opened) : [];
+  const conflicts = await bringUpToDate(setUp, workspace, opened);
   // An agent that was cut short may have left it damaged.
   const describe = () => describeWorktree(context, opened, workspace, conflicts);
   const state = briefing.report ? '' : await repairing(context, worktree, describe);

@@ -40,7 +40,11 @@ export type Workspace =
       kind: 'issue';
       name: string;
       branch: string;
-      catchUp: boolean;
+      /**
+       * The worktree is brought up to date once for each value, so that an attempt which was interrupted goes on exactly
+       * where it stood. Without a value it always is.
+       */
+      catchUpFor?: string;
       label: Label;
       needsDiff: boolean;
       test: boolean;

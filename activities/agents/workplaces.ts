@@ -6,7 +6,7 @@ import { stackedOn } from '../../domain/issues/early-start.js';
 import { baseOf, ownsPullRequest, type Issue, type IssueState } from '../../domain/issues/issue.js';
 import { branchOf } from '../../domain/pull-requests/pull-request.js';
 import { checkpoints } from '../../ledger/agents/hosts.js';
-import { runsOf, type Run } from '../../ledger/agents/runs.js';
+import type { Run } from '../../ledger/agents/runs.js';
 import { issueState, stateOf } from '../../ledger/issues/state.js';
 import type { Ledger } from '../../ledger/ledger.js';
 import { endTurn, isTurnDue } from '../../ledger/swarms/swarms.js';
@@ -50,23 +50,16 @@ function issueWorktree(
   task: Extract<Task, { worktree: string }>,
   branch: string,
 ): Workspace {
-  // An attempt that was interrupted goes on exactly where it stood.
-  const isUnderWay = ({ task: other, started_at }: Run) =>
-    task.kind === 'work' &&
-    other.kind === 'work' &&
-    other.attempt === task.attempt &&
-    other.worktree === task.worktree &&
-    started_at !== null;
   const state = issueState(ledger, issue);
   const { pullRequest } = state;
   const isOwn = pullRequest?.id === issue.id;
-  const wasUnderWay = runsOf(ledger, issue.id).some((other) => other.id !== run.id && isUnderWay(other));
+  // A revision, and a return after an early start, are part of the attempt but begin on a new base.
+  const hasNewBase = isOwn || issue.progress.early === 'given up';
   return {
     kind: 'issue',
     name: task.worktree,
     branch,
-    // A revision, and a return after an early start, are part of the attempt but begin on a new base.
-    catchUp: (isOwn || issue.progress.early === 'given up' || !wasUnderWay) && !isUnderWay(run),
+    catchUpFor: task.kind === 'mend' ? undefined : hasNewBase ? `run ${run.id}` : `attempt ${task.attempt}`,
     pullRequest: pullRequest && {
       ...branchOf(pullRequest, stackedOn(state) !== undefined),
       isOwn,

@@ -40,6 +40,10 @@ export interface Worktree {
   checkedOutFor?: string;
   base?: string;
   branch?: string;
+  /** The attempt or run for which it was last brought up to date. */
+  caughtUpFor?: string;
+  /** The commit that it is being brought up to. It is still here if that was cut short. */
+  mergingWith?: string;
   setUp?: SetUp;
   /** The user's ignored files that were copied in. */
   copied?: string[];

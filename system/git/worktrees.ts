@@ -76,22 +76,30 @@ export async function openWorktree(context: ProjectContext, name: string, oversi
       await updateWorktree(context, worktree, oversight);
     });
   }
-  saveWorktree(context, worktree, { checkedOutFor: name, branch, base: resumed ? base : tip });
+  const anew = { caughtUpFor: undefined, mergingWith: undefined };
+  saveWorktree(context, worktree, { ...anew, checkedOutFor: name, branch, base: resumed ? base : tip });
   return { worktree, resumed };
 }
 
 /** Brings the work up to the target's tip. Gives the files in which a conflict is then in place. */
 export const catchUp = (context: ProjectContext, worktree: Worktree, oversight: Oversight): Promise<string[]> =>
-  repairing(context, worktree, () => mergeTarget(context, worktree, oversight));
+  repairing(context, worktree, async () => {
+    const [tip, unresolved] = await Promise.all([targetTip(context), unmerged(worktree)]);
+    if (unresolved.length === 0 && tip !== worktree.base) await mergeTarget(context, worktree, tip);
+    if (!worktree.mergingWith) return unresolved;
+    saveWorktree(context, worktree, { base: worktree.mergingWith });
+    await updateWorktree(context, worktree, oversight);
+    saveWorktree(context, worktree, { mergingWith: undefined });
+    return unmerged(worktree);
+  });
 
-async function mergeTarget(context: ProjectContext, worktree: Worktree, oversight: Oversight): Promise<string[]> {
+const unmerged = ({ path }: Worktree) => gitFields(path, ['diff', '--name-only', '-z', '--diff-filter=U']);
+
+async function mergeTarget(context: ProjectContext, worktree: Worktree, tip: string): Promise<void> {
   const { path } = worktree;
-  const unmerged = () => gitFields(path, ['diff', '--name-only', '-z', '--diff-filter=U']);
-  const [tip, unresolved] = await Promise.all([targetTip(context), unmerged()]);
-  if (unresolved.length > 0 || tip === worktree.base) return unresolved;
-
   await settleHead(context, worktree);
   const head = await commitUnfinished(context, worktree);
+  saveWorktree(context, worktree, { mergingWith: tip });
   // What set-up edited is not in that commit, and would be in the way of the merge.
   if (worktree.setUp?.edited?.length) await git(path, ['reset', '--quiet', '--hard']);
   // If the target was rewritten, a plain merge would bring back the commits that were taken off it.
@@ -108,11 +116,8 @@ async function mergeTarget(context: ProjectContext, worktree: Worktree, oversigh
       },
     );
   }
-  if (rewritten && (await isEarlyBase(path, worktree.base!, tip)) && (await unmerged()).length === 0)
+  if (rewritten && (await isEarlyBase(path, worktree.base!, tip)) && (await unmerged(worktree)).length === 0)
     await forgetEarlyBase(path, worktree.base!, tip);
-  saveWorktree(context, worktree, { base: tip });
-  await updateWorktree(context, worktree, oversight);
-  return unmerged();
 }
 
 /** A checkout for an agent that only reads. Whatever it changes is dropped. */

@@ -63,11 +63,12 @@ export class FakeRepository {
   }
 
   /** Gives its files, for an agent to change. In a catch-up, the worktree's side wins a conflict. */
-  openWorktree({ name, catchUp }) {
+  openWorktree({ name, catchUpFor }) {
     const old = this.#worktrees.get(name);
-    if (old && !catchUp) return old.files;
+    if (old && catchUpFor && old.caughtUpFor === catchUpFor) return old.files;
     const edited = old ? changedPaths(this.files(old.base), old.files) : [];
-    this.#worktrees.set(name, { base: this.tip, files: withPaths(this.files(), old?.files, edited) });
+    const files = withPaths(this.files(), old?.files, edited);
+    this.#worktrees.set(name, { base: this.tip, files, caughtUpFor: catchUpFor ?? old?.caughtUpFor });
     return this.#worktrees.get(name).files;
   }
 

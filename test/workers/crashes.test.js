@@ -91,6 +91,35 @@ test('a kill between moving the target and recording it gives one landing, and d
   expect(processesOf(shop)).toEqual([]);
 });
 
+test('a kill before or after the merge that brings a worktree up to date leaves none of that undone', async () => {
+  const shop = project({
+    settings: { setup_command: 'cp shared installed' },
+    files: { shared: 'old\n', '.gitignore': 'installed\n' },
+  });
+  const id = await shop.create(`
+    if [ $HIVE_ATTEMPT = 1 ]; then echo mine > shared; raise edited; await moved; fail; fi
+    grep -q theirs installed && echo both > shared`);
+  const stall = (flag) => `[ -e "$TEST_DIR/flags/${flag}" ] || { touch "$TEST_DIR/flags/${flag}"; exec sleep 600; }`;
+  const stalls = wrapGit(
+    shop,
+    `case "$*" in *--no-ff*) ${stall('before')}; $GIT "$@"; s=$?; ${stall('after')}; exit $s;; esac`,
+  );
+  await shop.cli(['start'], stalls);
+  await shop.raised('edited');
+  shop.commit({ shared: 'theirs\n', newer: '' });
+  shop.raise('moved');
+  await shop.raised('before');
+  await kill(...processesOf(shop, WORKER));
+  await shop.cli(['start'], stalls);
+  await shop.raised('after');
+  await kill(...processesOf(shop, WORKER));
+
+  shop.continueInProcess();
+  await shop.run();
+  expect([await shop.outcomes(id), shop.read('shared')]).toEqual([['failure', 'success'], 'both\n']);
+  expect(shop.runs()[1].prompt).toContain('It already holds work on this issue, in `shared`.');
+});
+
 test('a git that outlives its worker cannot move the target behind the back of the next', async () => {
   const shop = project();
   const id = await shop.create();
