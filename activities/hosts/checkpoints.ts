@@ -1,11 +1,10 @@
 // A host's side of how work travels: as commits, pushed to `push_remote` under refs/hive/.
-import { existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { checkpointRef } from '../../domain/agents/hosts.js';
 import { HiveError, messageOf } from '../../domain/errors.js';
 import { findPlaceholders } from '../../system/backends/leftovers.js';
 import { git, resolveCommit } from '../../system/git/git.js';
-import { findWorktree, type Worktree } from '../../system/git/pool.js';
+import { existingWorktree, findWorktree, type Worktree } from '../../system/git/pool.js';
 import { workBranch } from '../../system/git/refs.js';
 import { checkpoint } from '../../system/git/staging.js';
 import { fetchRefs, talkToRemote } from '../../system/git/remote.js';
@@ -39,7 +38,7 @@ export async function takeOverWork(context: ProjectContext, name: string, commit
   // Before the fetch, so that a worktree that is out of date is never seen beside the commit.
   if (own) await retire(context, own);
   // It holds work that no ref could keep, so it goes on as it is.
-  if (findWorktree(context, name)?.checkedOutFor === name && own && existsSync(own.path)) return;
+  if (existingWorktree(context, name)) return;
   await fetchCheckpoint(context, name, commit);
   await git(context.root, ['update-ref', `refs/heads/${workBranch(context, name)}`, commit]);
 }

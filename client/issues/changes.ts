@@ -7,6 +7,7 @@ import { statusText } from '../../domain/issues/wording.js';
 import { familyOf, getIssue } from '../../ledger/issues/issues.js';
 import { issueState } from '../../ledger/issues/state.js';
 import { targetInUse } from '../../ledger/issues/target.js';
+import { existingWorktree } from '../../system/git/pool.js';
 import { capability, issueId as id } from '../capability.js';
 import type { Hive } from '../hive.js';
 
@@ -84,10 +85,9 @@ export const diffIssue = capability({ id, path: onePath }, async (hive, { id, pa
 });
 
 /** Its worktree. Work that has landed has none, and is found in the user's checkout. */
-export const issuePath = capability({ id }, async (hive, { id }) => {
+export const issuePath = capability({ id }, (hive, { id }) => {
   const issue = getIssue(hive.ledger, id);
   if (issue.status === 'finalized') return { id: issue.id, path: hive.root, is_worktree: false };
-  const { existingWorktree } = await import('../../system/git/unlanded.js');
   const worktree = existingWorktree(hive.location, worktreeName(issue.id, issue.progress));
   if (worktree) return { id: issue.id, path: worktree.path, is_worktree: true };
   const fix = issue.type === 'epic' ? 'Ask for one of its issues' : `\`hive take ${issue.id}\` makes one`;

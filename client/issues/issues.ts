@@ -14,7 +14,7 @@ import * as dependencies from '../../ledger/issues/dependencies.js';
 import { editIssue, fileEpic, fileIssues } from '../../ledger/issues/filing.js';
 import * as issues from '../../ledger/issues/issues.js';
 import * as listing from '../../ledger/issues/listing.js';
-import { findWorktree } from '../../system/git/pool.js';
+import { existingWorktree } from '../../system/git/pool.js';
 import { readUserFile } from '../../workers/files/user-files.js';
 import { runningWorker } from '../../workers/worker-record.js';
 import { capability, issueId as id } from '../capability.js';
@@ -120,7 +120,7 @@ export const showIssue = capability({ id }, async (hive, { id }) => {
     red_runs: redRunsOf(ledger, issue),
     mends: mendsOf(ledger, issue),
     children: issues.childrenOf(ledger, issue.id).map(briefJson),
-    worktree: findWorktree(location, worktreeName(issue.id, issue.progress))?.path ?? null,
+    worktree: existingWorktree(location, worktreeName(issue.id, issue.progress))?.path ?? null,
     temporal_url: attempts.length > 0 || issue.owner ? workflowUrl(hive, json.workflow_id) : null,
   };
 });

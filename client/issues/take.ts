@@ -13,6 +13,7 @@ import { applyCommand } from '../../ledger/issues/commands.js';
 import { getIssue } from '../../ledger/issues/issues.js';
 import { issueState } from '../../ledger/issues/state.js';
 import { adoptTarget } from '../../ledger/issues/target.js';
+import { existingWorktree } from '../../system/git/pool.js';
 import { fromCheckout } from '../../system/processes/command-line.js';
 import { family } from '../../system/processes/family.js';
 import { runningWorker } from '../../workers/worker-record.js';
@@ -69,8 +70,7 @@ export async function handworkOn(hive: Hive, id: string): Promise<string | undef
   const { id: own, progress } = getIssue(hive.ledger, id);
   const base = progress.taken?.snapshot;
   if (!base) return undefined;
-  const [{ existingWorktree }, { snapshot }, { resolveCommit }] = await Promise.all([
-    import('../../system/git/unlanded.js'),
+  const [{ snapshot }, { resolveCommit }] = await Promise.all([
     import('../../system/git/staging.js'),
     import('../../system/git/git.js'),
   ]);

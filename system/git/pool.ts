@@ -59,6 +59,12 @@ export function findWorktree(location: ProjectLocation, name: string): Worktree 
   return worktree && { ...worktree, name };
 }
 
+/** Nothing while it is still being checked out, which would undo any edit, or when its folder is gone. */
+export function existingWorktree(location: ProjectLocation, name: string): Worktree | undefined {
+  const worktree = findWorktree(location, name);
+  return worktree?.checkedOutFor === name && existsSync(worktree.path) ? worktree : undefined;
+}
+
 function leaseNames(location: ProjectLocation): string[] {
   mkdirSync(projectPath(location, 'leases'), { recursive: true });
   return readdirSync(projectPath(location, 'leases')).flatMap((file) => /^(.+)\.json$/.exec(file)?.[1] ?? []);

@@ -1,17 +1,11 @@
 // Reads work that has not landed, and disturbs no agent that is at it.
-import { existsSync } from 'node:fs';
 import type { Work } from '../../domain/issues/issue.js';
-import type { ProjectContext, ProjectLocation } from '../project.js';
+import type { ProjectContext } from '../project.js';
 import { git, resolveCommit } from './git.js';
-import { findWorktree } from './pool.js';
+import { existingWorktree } from './pool.js';
 import { finishedRef, workBranch } from './refs.js';
 import { snapshot } from './staging.js';
 import { knownTip } from './target.js';
-
-export function existingWorktree(location: ProjectLocation, name: string) {
-  const worktree = findWorktree(location, name);
-  return worktree?.checkedOutFor === name && existsSync(worktree.path) ? worktree : undefined;
-}
 
 /** What the first of these that git has would bring to the target. */
 export async function sinceTarget(context: ProjectContext, names: string[]): Promise<Work | undefined> {

@@ -10,6 +10,7 @@ browserTest('an issue is reopened, taken over, given back, followed up and rever
   const page = await openPage(shop, { view: `issues/${id}` });
   await press(page, 'Reopen');
   await press(page, 'Take over');
+  await sees(page, 'is paused, and its worktree is yours');
   await sees(page, 'The worktree is yours');
   put(join((await shop.hive('path', id)).path, 'sign'), 'Open at nine\n');
   await page.getByText('Its changes').click();

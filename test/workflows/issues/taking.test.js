@@ -38,6 +38,18 @@ test('a person takes a running issue, and its agent is told which changes are th
   });
 });
 
+test('a worktree is not shown until it is ready for edits', async () => {
+  const setup_command = 'touch "$TEST_DIR/flags/set-up"; until [ -e "$TEST_DIR/flags/go" ]; do sleep 0.05; done';
+  const shop = gitProject({ settings: { setup_command } });
+  const id = await shop.create('true');
+  const taking = shop.hive('take', id);
+  await shop.raised('set-up');
+  const early = await shop.show(id);
+  shop.raise('go');
+  const { path } = await taking;
+  expect([early.worktree, (await shop.show(id)).worktree]).toEqual([null, path]);
+});
+
 test('a canceled epic is reopened from its kept work, on the branch where that began', async () => {
   const shop = gitProject();
   shop.git('branch', 'next');
