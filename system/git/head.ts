@@ -1,5 +1,5 @@
 // Brings a worktree's HEAD and locks into a known state, whatever an agent or a killed git left.
-import { existsSync, rmSync } from 'node:fs';
+import { existsSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { statusOf } from '../files.js';
 import type { ProjectContext, ProjectLocation } from '../project.js';
@@ -11,10 +11,18 @@ import { commitUnfinished } from './staging.js';
 /** Which of these can exist depends on how the repository stores its refs. */
 const OWN_LOCKS = ['index.lock', 'HEAD.lock', 'ORIG_HEAD.lock', 'reftable/tables.list.lock'];
 
+/** The git directories in a folder, and those of their submodules. A link could lead out of the worktree's own. */
+function gitDirsIn(folder: string): string[] {
+  if (!statusOf(folder)?.isDirectory()) return [];
+  if (statusOf(join(folder, 'HEAD'))) return [folder, ...gitDirsIn(join(folder, 'modules'))];
+  return readdirSync(folder).flatMap((name) => gitDirsIn(join(folder, name)));
+}
+
 /** Only call it when every process in the worktree has been ended: then any lock is stale. */
 export function clearLocks({ gitDir }: ProjectLocation, worktree: Worktree): void {
   const admin = adminDir(worktree);
-  const locks = OWN_LOCKS.map((lock) => join(admin, lock));
+  const folders = [admin, ...gitDirsIn(join(admin, 'modules'))];
+  const locks = folders.flatMap((folder) => OWN_LOCKS.map((lock) => join(folder, lock)));
   for (const lock of [...locks, join(gitDir, 'refs', 'heads', `${branchOf(worktree)}.lock`)])
     if (statusOf(lock)) rmSync(lock, { force: true });
 }

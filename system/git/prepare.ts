@@ -51,6 +51,7 @@ async function reset(context: ProjectContext, worktree: Worktree, commit: string
   if (setUp && !isKept) saveWorktree(context, worktree, { setUp: { key: '', paths: [], reads: setUp.reads } });
   const kept = (worktree.setUp?.paths ?? []).map((path) => `/${asPattern(path)}`);
   await git(worktree.path, ['clean', '-ffdxq', ...excluding([...context.settings.cache_paths, ...kept])]);
+  await updateSubmodules(context, worktree.path, context.root, true);
   return tracked;
 }
 
@@ -61,7 +62,6 @@ async function complete(
   clean: boolean,
   oversight?: Oversight,
 ) {
-  await updateSubmodules(context, worktree.path, context.root, clean);
   const copied = [...new Set([...(await copyFiles(context, worktree)), ...((!clean && worktree.copied) || [])])];
   if (copied.join() !== (worktree.copied ?? []).join()) saveWorktree(context, worktree, { copied });
   if (!context.settings.setup_command) return undefined;
@@ -105,5 +105,6 @@ export async function updateWorktree(
   worktree: Worktree,
   oversight?: Oversight,
 ): Promise<void> {
+  await updateSubmodules(context, worktree.path, context.root, false);
   await complete(context, worktree, await trackedFiles(context, worktree), false, oversight);
 }

@@ -238,7 +238,9 @@ export class Project {
   }
 
   raised(flag) {
-    return until(() => this.isRaised(flag));
+    return until(() => this.isRaised(flag)).catch(async () => {
+      throw new Error(`${flag} was never raised: ${JSON.stringify(await this.call('status'))}\n${this.workerLog()}`);
+    });
   }
 
   setRole(role, script) {

@@ -1,7 +1,7 @@
-import { existsSync, rmSync } from 'node:fs';
+import { existsSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { gitProject } from '../../support/git-project.js';
-import { NO_LADDER } from '../../support/project.js';
+import { NO_LADDER, put } from '../../support/project.js';
 
 const AS_TESTER = ['-c', 'user.name=Tester', '-c', 'user.email=tester@example.invalid'];
 
@@ -63,4 +63,47 @@ test('work inside a submodule or a nested repository cannot land, holds nobody u
     expect(shop.read(join('..', first.cwd.slice(shop.dir.length), file))).toBe('work\n');
   }
   expect(existsSync(join(shop.root, 'app'))).toBe(false);
+});
+
+test('locks that a killed git left in submodules do not keep them from following the target', async () => {
+  const shop = gitProject();
+  addSubmodule(shop, 'lib');
+  shop.git('init', '--quiet', '../inner');
+  commitIn(shop, '../inner', '1\n');
+  const inLib = (...args) => shop.git('-C', 'vendor/lib', ...AS_TESTER, '-c', 'protocol.file.allow=always', ...args);
+  inLib('submodule', '--quiet', 'add', join(shop.dir, 'inner'), 'inner');
+  inLib('commit', '--quiet', '--message', 'Add inner');
+  shop.commit({});
+  const id = await shop.create(`cat vendor/lib/data vendor/lib/inner/data >> seen; raised began && exit
+for part in vendor/lib vendor/lib/inner; do touch "$(git -C $part rev-parse --absolute-git-dir)/index.lock"; done
+raise began; await go; fail`);
+  await shop.hive('start');
+  await shop.raised('began');
+  commitIn(shop, 'vendor/lib/inner', '2\n');
+  inLib('add', 'inner');
+  commitIn(shop, 'vendor/lib', '2\n');
+  shop.commit({});
+  shop.raise('go');
+
+  await shop.reaches(id, 'finalized');
+  expect(shop.read('seen')).toBe('1\n1\n2\n2\n');
+  expect(shop.git('show', '--name-only', '--format=')).toBe('seen');
+});
+
+test.each([
+  ['a lock', (gitDir) => put(join(gitDir, 'index.lock'), '')],
+  ['a broken index', (gitDir) => put(join(gitDir, 'index'), 'broken')],
+  ['no git directory', (gitDir) => rmSync(gitDir, { recursive: true })],
+])('a free worktree whose submodule has %s holds no work up', async (_, damage) => {
+  const shop = gitProject();
+  addSubmodule(shop, 'lib');
+  const first = await shop.create();
+  await shop.run();
+  const worktrees = join(shop.root, '.git', 'worktrees');
+  for (const name of readdirSync(worktrees)) damage(join(worktrees, name, 'modules', 'vendor', 'lib'));
+  const second = await shop.create('cp vendor/lib/data seen');
+
+  expect(await shop.run()).toMatchObject({ exitCode: 0, attention: [] });
+  expect([shop.landed(), await shop.outcomes(second)]).toEqual([[first, second], ['success']]);
+  expect(shop.read('seen')).toBe('1\n');
 });
