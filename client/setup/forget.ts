@@ -2,7 +2,6 @@
 import { existsSync, rmSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { execa } from 'execa';
-import { branchName } from '../../domain/branches.js';
 import { HiveError, messageOf } from '../../domain/errors.js';
 import { flag } from '../../domain/fields.js';
 import { hasEnded } from '../../domain/issues/issue.js';
@@ -10,6 +9,7 @@ import { listIssues } from '../../ledger/issues/listing.js';
 import { deleteProject } from '../../ledger/projects.js';
 import { git, gitFields } from '../../system/git/git.js';
 import { listWorktrees } from '../../system/git/pool.js';
+import { ownBranchPrefixes } from '../../system/git/refs.js';
 import { restoreSharedFiles } from '../../system/git/shared-files.js';
 import { projectPath, type ProjectContext } from '../../system/project.js';
 import { stopWorker } from '../../workers/control.js';
@@ -32,9 +32,7 @@ function open(home: Home): Hive {
 
 /** Another `HIVE_HOME`, or the original of a copied repository, has refs here too. Their issues tell them apart. */
 async function refsOf({ root, project, settings }: ProjectContext, issues: Set<string>) {
-  const prefixes = [{}, settings].flatMap((naming) =>
-    (['work', 'pull request'] as const).map((purpose) => `refs/heads/${branchName(naming, purpose, 'h-')}*`),
-  );
+  const prefixes = ownBranchPrefixes(settings).map((prefix) => `${prefix}*`);
   const listed = await git(root, ['for-each-ref', '--format=%(refname) %(worktreepath)', 'refs/hive/', ...prefixes]);
   return [...listed.matchAll(/^(\S+) (.*)$/gm)].flatMap(([, name = '', checkout = '']) => {
     const issue = issuesIn(name).find((id) => issues.has(id));
