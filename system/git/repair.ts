@@ -66,6 +66,8 @@ export async function repair(location: ProjectLocation, worktree: Worktree): Pro
   // The agent's own repository may hold commits. `hive cleanup` lists it.
   if (lstatSync(link, { throwIfNoEntry: false })?.isDirectory()) renameSync(link, `${worktree.path}-${Date.now()}.git`);
   rmSync(link, { force: true });
+  // Without this file, the user's `git gc` would prune git's record of the worktree in the middle of the repair.
+  writeFileSync(link, 'Hive is repairing this worktree.\n');
   writeFileSync(link, `gitdir: ${sound ? old : await rewind(location, worktree, old)}\n`);
 }
 

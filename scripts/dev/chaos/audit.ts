@@ -72,7 +72,9 @@ export async function audit(testbed: Testbed, jobs: Job[], pullRequests?: PullRe
     const issue = issues.find(({ title }) => title.startsWith(`${job.key} `))!;
     const commits = trailers.flatMap(([commit, id]) => (id === issue.id ? [commit!] : []));
     const failed = events.filter(({ type, issue: id }) => type === 'attempt_failed' && id === issue.id);
-    return auditIssue(testbed, job, issue, commits, failed);
+    const wrong = auditIssue(testbed, job, issue, commits, failed);
+    const escalation = events.findLast(({ type, issue: id }) => type === 'escalated' && id === issue.id);
+    return wrong.length > 0 && escalation ? [...wrong, `${job.key} was escalated: ${escalation.data.reason}`] : wrong;
   });
   return {
     landed: issues.filter(({ status }) => status === 'finalized').length,
