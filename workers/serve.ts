@@ -13,7 +13,7 @@ import { hasUnfinishedIssues } from '../ledger/issues/issues.js';
 import { adoptTarget } from '../ledger/issues/target.js';
 import { getProject, setDispatching } from '../ledger/projects.js';
 import { pollTrackerNow } from '../ledger/tickets/tickets.js';
-import { clearRefLocks } from '../system/git/ref-locks.js';
+import { clearStaleLocks } from '../system/git/stale-locks.js';
 import { driftCheck } from './drift-check.js';
 import { every, ledgerChanges, repeat } from './loops.js';
 import { deliverOutbox } from './outbox.js';
@@ -45,7 +45,7 @@ export async function serve(services: Services, temporal: Temporal, options: Ser
   const { context, ledger } = services;
   const { client } = temporal;
   const { signal } = options;
-  await clearRefLocks(context);
+  await clearStaleLocks(context);
   adoptTarget(ledger, context.target);
   await catchUpIfBehind(services, client);
   setDispatching(ledger, !options.held);

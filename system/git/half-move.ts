@@ -1,9 +1,10 @@
 // Git does not undo a fast-forward that fails half way, as on a full disk. Its files would pass for the user's edits.
-import { existsSync, readFileSync, readlinkSync, rmSync } from 'node:fs';
-import { join } from 'node:path';
+import { existsSync, readdirSync, readFileSync, readlinkSync, rmSync } from 'node:fs';
+import { join, resolve } from 'node:path';
 import { execa } from 'execa';
 import { messageOf } from '../../domain/errors.js';
 import { readJson, statusOf, writeJson } from '../files.js';
+import type { ProjectLocation } from '../project.js';
 import { withoutRepository } from './environment.js';
 import { commonDir, git, gitFields, resolveCommit } from './git.js';
 import { withFolders } from './links.js';
@@ -12,6 +13,7 @@ import { withFolders } from './links.js';
 const REFUSED = /would be overwritten|would lose|unmerged files|not concluded|Not possible|index\.lock': File exists/;
 
 interface Move {
+  /** In a record it is `.` for the project's root, which may have been renamed since. */
   checkout: string;
   from: string;
   to: string;
@@ -22,6 +24,37 @@ interface Move {
 /** It is kept beside the repository, so that no move begins on a disk that cannot even take the record. */
 const recordOf = async (root: string, branchRef: string) =>
   join(await commonDir(root), `hive-move-${encodeURIComponent(branchRef)}.json`);
+
+const RECORD = /^hive-move-(.+)\.json$/;
+
+function readMove(root: string, record: string): Move | undefined {
+  const move = readJson<Move>(record);
+  return move && { ...move, checkout: resolve(root, move.checkout) };
+}
+
+/** A lock that was made later than this after a move began may be that of a git of the user's. */
+const OWN_LOCKS_MS = 5000;
+
+/** The locks that git took for the moves that were cut short. */
+export async function locksOfHalfMoves({ root, gitDir }: ProjectLocation): Promise<string[]> {
+  const locks = [];
+  for (const name of readdirSync(gitDir)) {
+    const branchRef = RECORD.exec(name)?.[1];
+    const move = branchRef && readMove(root, join(gitDir, name));
+    const own = move && (await git(move.checkout, ['rev-parse', '--absolute-git-dir'], { expect: [128] }));
+    if (!own) continue;
+    const files = [
+      ...['index', 'HEAD', 'ORIG_HEAD', 'AUTO_MERGE'].map((file) => join(own, file)),
+      ...[decodeURIComponent(branchRef), 'reftable/tables.list'].map((file) => join(gitDir, file)),
+    ];
+    const isOfMove = (lock: string) => {
+      const madeAt = statusOf(lock)?.mtimeMs ?? 0;
+      return madeAt >= move.began && madeAt < move.began + OWN_LOCKS_MS;
+    };
+    locks.push(...files.map((file) => `${file}.lock`).filter(isOfMove));
+  }
+  return locks;
+}
 
 /** Whether the file is gone, or is the start of what one of the two commits has, and became so during the move. */
 async function isHalfWritten({ checkout, from, to, began }: Move, path: string): Promise<boolean> {
@@ -76,7 +109,7 @@ async function putBack(move: Move): Promise<void> {
 /** Undoes a move of the branch's checkout that failed or was killed. A file that the user has edited since is theirs. */
 export async function undoHalfMove(root: string, branchRef: string): Promise<void> {
   const record = await recordOf(root, branchRef);
-  const move = readJson<Move>(record);
+  const move = readMove(root, record);
   if (!move) return;
   const isUnfinished = existsSync(move.checkout) && (await resolveCommit(move.checkout, 'HEAD')) === move.from;
   if (isUnfinished && (await resolveCommit(move.checkout, move.to))) await putBack(move);
@@ -87,7 +120,8 @@ export async function undoHalfMove(root: string, branchRef: string): Promise<voi
 export async function fastForward(root: string, branchRef: string, move: Omit<Move, 'began'>): Promise<void> {
   const record = await recordOf(root, branchRef);
   // A file's time comes from a clock that may lag by a tick.
-  writeJson(record, { ...move, began: Math.floor((Date.now() - 20) / 1000) * 1000 });
+  const began = Math.floor((Date.now() - 20) / 1000) * 1000;
+  writeJson(record, { ...move, checkout: move.checkout === root ? '.' : move.checkout, began });
   // A branch's own mergeOptions, such as --squash, must not apply.
   const config = [`branch.${branchRef.replace('refs/heads/', '')}.mergeOptions=`];
   try {

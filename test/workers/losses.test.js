@@ -40,6 +40,22 @@ until raised go; do git status >/dev/null && git -C part status >/dev/null || fa
   expect(await shop.hive('list')).toMatchObject([{ id, status: 'finalized', commit: shop.git('rev-parse', 'HEAD') }]);
 });
 
+test('work lands although the repository was renamed in the middle of the fast-forward', async () => {
+  const shop = project({ files: { 'a.txt': 'old\n' } });
+  const renamed = join(shop.dir, 'renamed');
+  // Git runs this as it writes a file, while it holds the checkout's index.lock.
+  shop.git('config', 'filter.rename.smudge', `[ "$PWD" != '${shop.root}' ] || mv '${shop.root}' '${renamed}'; cat`);
+  shop.write('.git/info/attributes', 'b.txt filter=rename\n');
+  const id = await shop.create('echo new > a.txt; echo new > b.txt');
+  await shop.hive('start');
+  await until(() => existsSync(renamed));
+  shop.root = renamed;
+
+  await shop.reaches(id, 'finalized');
+  expect([shop.landed(), await shop.outcomes(id)]).toEqual([[id], ['success']]);
+  expect([shop.read('a.txt'), shop.read('b.txt'), shop.git('status', '--porcelain')]).toEqual(['new\n', 'new\n', '']);
+});
+
 test('with a damaged ledger, status --all and stop still find every process, and the rest name the way back', async () => {
   const shop = project();
   const id = await shop.create('raise working; await go; touch work');

@@ -16,7 +16,7 @@ import { HOUR, SECOND } from '../../domain/time.js';
 import type { Ledger } from '../../ledger/ledger.js';
 import { listProjects } from '../../ledger/projects.js';
 import { listWorktrees } from '../../system/git/pool.js';
-import { clearRefLocks } from '../../system/git/ref-locks.js';
+import { clearStaleLocks } from '../../system/git/stale-locks.js';
 import { retireWorktrees } from '../../system/git/worktrees.js';
 import { endOwned } from '../../system/processes/shell.js';
 import type { ProjectContext } from '../../system/project.js';
@@ -157,6 +157,6 @@ export async function runHost(local: ProjectContext, ledger: Ledger, { name, ...
 
   const endAgents = () => endOwned(context);
   await endAgents();
-  await clearRefLocks(context);
+  await clearStaleLocks(context);
   await serve(context, temporal, search).finally(endAgents);
 }

@@ -14,6 +14,7 @@ export { commitFolders } from '../../../system/git/pool.js';
 export { changeOfMerge } from '../../../system/git/reverts.js';
 export { openRepository } from '../../../system/git/repository.js';
 export { checkpoint } from '../../../system/git/staging.js';
+export { clearStaleLocks } from '../../../system/git/stale-locks.js';
 export { catchUp, openWorktree } from '../../../system/git/worktrees.js';
 export { runInWorktree } from '../../../system/sandbox/index.js';
 export { spawnSync } from './child-process.js';

@@ -1,9 +1,10 @@
-// Git leaves a ref's lock behind when the power fails, or when the repository moves while git holds it.
+// Git leaves its locks behind when the power fails, or when the repository moves while git holds them.
 import { readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { statusOf } from '../files.js';
 import type { ProjectContext } from '../project.js';
+import { locksOfHalfMoves } from './half-move.js';
 import { ownBranchPrefixes } from './refs.js';
 
 /** Another git, such as the user's `git gc`, holds a ref's lock for far less time. */
@@ -20,17 +21,21 @@ function filesIn(folder: string): string[] {
   }
 }
 
-/** For a worker that has yet to run git: removes the stale locks of hive's own refs. */
-export async function clearRefLocks({ gitDir, settings }: ProjectContext): Promise<void> {
+function locksOnOwnRefs({ gitDir, settings }: ProjectContext): string[] {
   const prefixes = ['refs/hive/', ...ownBranchPrefixes(settings)].map((prefix) => join(gitDir, prefix));
-  const locks = filesIn(join(gitDir, 'refs')).filter(
+  return filesIn(join(gitDir, 'refs')).filter(
     (file) => file.endsWith('.lock') && prefixes.some((prefix) => file.startsWith(prefix)),
   );
-  await Promise.all(
-    locks.map(async (lock) => {
-      const takenAt = statusOf(lock)?.mtimeMs;
-      await sleep(STALE_MS);
-      if (statusOf(lock)?.mtimeMs === takenAt) rmSync(lock, { force: true });
-    }),
-  );
+}
+
+async function removeIfStale(lock: string): Promise<void> {
+  const takenAt = statusOf(lock)?.mtimeMs;
+  await sleep(STALE_MS);
+  if (statusOf(lock)?.mtimeMs === takenAt) rmSync(lock, { force: true });
+}
+
+/** For a worker that has yet to do anything in git. */
+export async function clearStaleLocks(context: ProjectContext): Promise<void> {
+  await Promise.all(locksOnOwnRefs(context).map(removeIfStale));
+  await Promise.all((await locksOfHalfMoves(context)).map(removeIfStale));
 }

@@ -1,9 +1,11 @@
 import { existsSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
-import { clearRefLocks } from '../../../system/git/ref-locks.js';
 import { gitProject } from '../../support/git-project.js';
+import { gitSteps } from '../../support/git-steps.js';
 import { isNewestGit } from '../../support/git-version.js';
-import { put } from '../../support/project.js';
+import { inProcess, put } from '../../support/project.js';
+
+const { clearStaleLocks } = inProcess;
 
 // A reftable has no lock for a single ref.
 const testOnFiles = isNewestGit ? test.skip : test;
@@ -27,8 +29,25 @@ test('a lock that another git has taken anew in the meantime stays', async () =>
     put(lock, '');
     utimesSync(lock, 0, 0);
   }
-  const clearing = clearRefLocks({ gitDir: join(shop.root, '.git'), settings: {} });
+  const clearing = clearStaleLocks({ root: shop.root, gitDir: join(shop.root, '.git'), settings: {} });
   put(live, 'taken');
   await clearing;
   expect([stale, live].map(existsSync)).toEqual([false, true]);
+});
+
+test("of the checkout's locks, only those that a fast-forward took before it was cut short are removed", async () => {
+  const { shop, step } = gitSteps();
+  const began = Date.parse('2026-01-01');
+  shop.write('.git/hive-move-refs%2Fheads%2Fmain.json', JSON.stringify({ checkout: '.', from: 'a', to: 'b', began }));
+  const secondsAfter = { 'ORIG_HEAD.lock': -1, 'HEAD.lock': 1, 'index.lock': 10 };
+  const pathOf = (lock) => join(shop.root, '.git', lock);
+  for (const [lock, seconds] of Object.entries(secondsAfter)) {
+    put(pathOf(lock), '');
+    utimesSync(pathOf(lock), 0, began / 1000 + seconds);
+  }
+  await step(clearStaleLocks);
+  expect(Object.keys(secondsAfter).filter((lock) => existsSync(pathOf(lock)))).toEqual([
+    'ORIG_HEAD.lock',
+    'index.lock',
+  ]);
 });
