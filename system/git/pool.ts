@@ -59,10 +59,12 @@ export function findWorktree(location: ProjectLocation, name: string): Worktree 
   return worktree && { ...worktree, name };
 }
 
-/** Nothing while it is still being checked out, which would undo any edit, or when its folder is gone. */
+/** Not while it is still being checked out, which would undo any edit, or when its folder is gone. */
+export const holdsWork = ({ name, path, checkedOutFor }: Worktree) => checkedOutFor === name && existsSync(path);
+
 export function existingWorktree(location: ProjectLocation, name: string): Worktree | undefined {
   const worktree = findWorktree(location, name);
-  return worktree?.checkedOutFor === name && existsSync(worktree.path) ? worktree : undefined;
+  return worktree && holdsWork(worktree) ? worktree : undefined;
 }
 
 function leaseNames(location: ProjectLocation): string[] {

@@ -9,7 +9,7 @@ import { commitWork, type Committed, type Label } from './commit.js';
 import { findConflict, type Conflict } from './conflict.js';
 import { diffOf } from './diff.js';
 import { isAncestor } from './git.js';
-import { findWorktree } from './pool.js';
+import { existingWorktree, findWorktree } from './pool.js';
 import { stacker, type Stackable, type Stacker } from './stack.js';
 import { filesInTheWay, moveTarget, targetTip } from './target.js';
 import { forgetSetUp, runTests, type TestRun } from './test-run.js';
@@ -66,8 +66,8 @@ export function openRepository(context: ProjectContext): Repository {
     forgetSetUp: () => forgetSetUp(context),
     diff: (work, characters) => diffOf(context, work, characters),
     async changedInWorktree(name) {
-      const worktree = findWorktree(context, name);
-      return worktree?.checkedOutFor === name ? changedInWorktree(worktree).catch(() => undefined) : undefined;
+      const worktree = existingWorktree(context, name);
+      return worktree && changedInWorktree(worktree).catch(() => undefined);
     },
     changedInCommits: (commits) => changedInCommits(context.root, commits),
     // An agent can mend work without this, and whatever is wrong will show again in its worktree.

@@ -1,5 +1,4 @@
 // An issue's worktree, from its first checkout to its return to the pool.
-import { existsSync } from 'node:fs';
 import { basename } from 'node:path';
 import { branchName } from '../../domain/branches.js';
 import { HiveError, messageOf } from '../../domain/errors.js';
@@ -11,6 +10,7 @@ import { keepLeftCommits, settleHead } from './head.js';
 import {
   adminDir,
   findWorktree,
+  holdsWork,
   listWorktrees,
   removeWorktree,
   returnWorktree,
@@ -42,8 +42,6 @@ export interface Opened {
   /** Whether it already holds work. */
   resumed: boolean;
 }
-
-const holdsWork = ({ name, path, checkedOutFor }: Worktree) => checkedOutFor === name && existsSync(path);
 
 /** The worktree of that name as it was left, else a clean one: from what refs hold of its work, else from the target. */
 export async function openWorktree(context: ProjectContext, name: string, oversight?: Oversight): Promise<Opened> {
