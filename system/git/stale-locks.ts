@@ -23,9 +23,9 @@ function filesIn(folder: string): string[] {
 
 function locksOnOwnRefs({ gitDir, settings }: ProjectContext): string[] {
   const prefixes = ['refs/hive/', ...ownBranchPrefixes(settings)].map((prefix) => join(gitDir, prefix));
-  return filesIn(join(gitDir, 'refs')).filter(
-    (file) => file.endsWith('.lock') && prefixes.some((prefix) => file.startsWith(prefix)),
-  );
+  return ['refs/hive', 'refs/heads']
+    .flatMap((folder) => filesIn(join(gitDir, folder)))
+    .filter((file) => file.endsWith('.lock') && prefixes.some((prefix) => file.startsWith(prefix)));
 }
 
 async function removeIfStale(lock: string): Promise<void> {
