@@ -2,7 +2,8 @@
 // Its test command keeps a record, and can be held in mid-run.
 import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { inProcess, Project } from './project.js';
+import { isNewestGit } from './git-version.js';
+import { inProcess, output, Project, put } from './project.js';
 
 /** Red where any file is named bad*. */
 export const NO_BAD_FILES = 'set -- bad*; test ! -e "$1" || { echo "found $1"; exit 1; }';
@@ -19,6 +20,16 @@ export const userCommits = (file, content) =>
 export function testWith(program) {
   const isThere = inProcess.spawnSync('sh', ['-c', `command -v ${program}`]).status === 0;
   return isThere || process.env.CI ? test : (name, run) => test.skip(`${name} (needs ${program})`, run);
+}
+
+/** `test`, for one that locks a single ref, which a reftable cannot do. */
+export const testOnFiles = isNewestGit ? test.skip : test;
+
+/** Puts a script in front of the git that the hive calls. It knows the real one as $GIT. */
+export function wrapGit(shop, script) {
+  const git = output('sh', ['-c', 'command -v git'], { env: shop.env });
+  put(join(shop.dir, 'bin', 'git'), `#!/bin/sh\nGIT=${git}\n${script}\nexec $GIT "$@"\n`, 0o755);
+  return { env: { PATH: `${shop.dir}/bin:${shop.env.PATH}` } };
 }
 
 class GitProject extends Project {

@@ -1,17 +1,11 @@
 import { execFileSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { wrapGit } from '../support/git-project.js';
 import { modelProject, succeed } from '../support/model-project.js';
 import { shell } from '../support/model.js';
 import { kill, processesOf, SERVER, WORKER } from '../support/processes.js';
 import { isAlive, project, put, until } from '../support/project.js';
-
-/** Puts a script in front of the git that the hive calls. It knows the real one as $GIT. */
-function wrapGit(shop, script) {
-  const git = execFileSync('sh', ['-c', 'command -v git'], { env: shop.env, encoding: 'utf8' }).trim();
-  put(join(shop.dir, 'bin', 'git'), `#!/bin/sh\nGIT=${git}\n${script}\nexec $GIT "$@"\n`, 0o755);
-  return { env: { PATH: `${shop.dir}/bin:${shop.env.PATH}` } };
-}
 
 test('after SIGKILL of the worker, the server or both, the same attempt goes on with its edits', async () => {
   const shop = project({ embedded: true });

@@ -1,8 +1,8 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { gitProject } from '../../support/git-project.js';
+import { gitProject, wrapGit } from '../../support/git-project.js';
 import { gitSteps } from '../../support/git-steps.js';
-import { execa, hiveProgram, NO_LADDER, output, project, put } from '../../support/project.js';
+import { execa, hiveProgram, NO_LADDER, project } from '../../support/project.js';
 
 test("an agent's files are committed, whatever it did to git in its worktree", async () => {
   const { shop, open } = gitSteps({ files: { '.gitignore': 'forced\n' } });
@@ -33,14 +33,8 @@ test("an agent's files are committed, whatever it did to git in its worktree", a
 
 test("the user's git gc does not prune a worktree that is being repaired", async () => {
   const { shop, open } = gitSteps();
-  const real = output('sh', ['-c', 'command -v git'], { env: shop.env });
-  const prune = `(unset GIT_DIR GIT_WORK_TREE; '${real}' -C '${shop.root}' worktree prune)`;
-  put(
-    join(shop.dir, 'bin', 'git'),
-    `#!/bin/sh\ncase "$*" in *' reset '*) ${prune} ;; esac\nexec '${real}' "$@"`,
-    0o755,
-  );
-  shop.env.PATH = `${join(shop.dir, 'bin')}:${shop.env.PATH}`;
+  const prune = `(unset GIT_DIR GIT_WORK_TREE; $GIT -C '${shop.root}' worktree prune)`;
+  Object.assign(shop.env, wrapGit(shop, `case "$*" in *' reset '*) ${prune} ;; esac`).env);
   for (const damage of ['git symbolic-ref HEAD refs/heads/none', 'rm -r "$(git rev-parse --git-dir)"']) {
     const { work } = await (await open(`echo one > one; ${damage}`)).commit();
     expect([damage, shop.git('diff', '--name-status', 'main', work.commit)]).toEqual([damage, 'A\tone']);

@@ -1,7 +1,6 @@
 import { renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { gitProject } from '../../support/git-project.js';
-import { isNewestGit } from '../../support/git-version.js';
+import { gitProject, testOnFiles } from '../../support/git-project.js';
 import { until } from '../../support/project.js';
 
 /** A line of shell by which someone else pushes a commit. */
@@ -53,9 +52,6 @@ test("the user's unpushed commits and tags are never published, and their branch
   expect([remote('show', 'main:seen'), remote('tag')]).toEqual(['README.md\nseen', '']);
   expect([shop.git('rev-parse', 'HEAD'), shop.git('status', '--porcelain')]).toEqual([mine, '']);
 });
-
-// A reftable has no lock for a single ref.
-const testOnFiles = isNewestGit ? test.skip : test;
 
 testOnFiles('work starts and lands while another git is updating origin/main', async () => {
   const { shop, remote } = withRemote();

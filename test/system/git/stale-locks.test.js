@@ -1,14 +1,10 @@
 import { existsSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
-import { gitProject } from '../../support/git-project.js';
+import { gitProject, testOnFiles } from '../../support/git-project.js';
 import { gitSteps } from '../../support/git-steps.js';
-import { isNewestGit } from '../../support/git-version.js';
 import { inProcess, put } from '../../support/project.js';
 
 const { clearStaleLocks } = inProcess;
-
-// A reftable has no lock for a single ref.
-const testOnFiles = isNewestGit ? test.skip : test;
 
 testOnFiles("a worker removes the locks that were left on hive's refs, and none of the user's", async () => {
   const shop = gitProject({ settings: { branch_prefix: 'bots/' } });
